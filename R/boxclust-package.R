@@ -1,0 +1,5 @@
+#' @keywords internal
+#' @useDynLib boxclust, .registration = TRUE
+#' @importFrom Rcpp sourceCpp
+#' @importFrom RcppParallel RcppParallelLibs
+"_PACKAGE"

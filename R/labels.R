@@ -1,0 +1,139 @@
+# A column as a mode: its labels, and the position of each row's label among them.
+index_column <- function(x, name) {
+  if (is.factor(x)) {
+    return(check_complete(list(labels = enc2utf8(levels(x)), codes = as.integer(x)), name))
+  }
+  seen <- if (inherits(x, "numbered")) unclass(x) else number_values(x, name)
+  order <- label_order(seen$values, seen$labels)
+  labels <- unique(seen$labels[order])
+  position <- if (length(labels) == length(order)) order(order) else match(seen$labels, labels)
+  codes <- if (is.unsorted(position, strictly = TRUE)) position[seen$codes] else seen$codes
+  check_complete(list(labels = labels, codes = codes), name)
+}
+
+# The distinct values of a column as they first come, their labels, and each row's number.
+number_values <- function(x, name) {
+  if (inherits(x, "POSIXlt")) {
+    x <- as.POSIXct(x)
+  }
+  if (!typeof(x) %in% c("character", "double", "integer", "logical") || NCOL(x) != 1) {
+    fail(
+      paste0("Column `", name, "` cannot give labels: it is ", describe_value(unclass(x)), "."),
+      "Use text, a factor, numbers, dates or times."
+    )
+  }
+  found <- native(cpp_number_values(x))
+  values <- x[found$firsts]
+  list(codes = found$codes, values = values, labels = as_labels(values))
+}
+
+# A reader that has numbered a column already hands it on in this form.
+as_numbered <- function(seen) {
+  structure(seen, class = "numbered")
+}
+
+unnumber <- function(x) {
+  x$labels[x$codes]
+}
+
+check_complete <- function(mode, name) {
+  if (anyNA(mode$codes) || anyNA(mode$labels)) {
+    rows <- which(is.na(mode$labels[mode$codes]))
+    fail(
+      paste0("Column `", name, "` has a missing label in ", if (length(rows)) paste("row", rows[1]) else "its levels", "."),
+      "Drop such rows, or give them a label such as \"unknown\"."
+    )
+  }
+  mode
+}
+
+# Text that is all numbers goes by value, so that a file gives the order of its data frame.
+label_order <- function(values, labels) {
+  if (!is.character(values) && !inherits(values, "integer64")) {
+    return(order(unclass(values), method = "radix"))
+  }
+  order <- native(cpp_natural_order(labels))
+  if (!is.na(suppressWarnings(as.numeric(labels[order[length(order)]])))) {
+    numbers <- suppressWarnings(as.numeric(labels[order]))
+    if (!anyNA(numbers)) {
+      order <- order[order(numbers, method = "radix")]
+    }
+  }
+  order
+}
+
+as_labels <- function(x) {
+  if (inherits(x, "POSIXt")) {
+    return(time_labels(as.POSIXct(x)))
+  }
+  if (is.double(x) && !inherits(x, c("Date", "integer64", "hms"))) {
+    return(number_labels(as.vector(unclass(x))))
+  }
+  enc2utf8(as.vector(as.character(x)))
+}
+
+# Unlike as.character(), writes 100000 in full and heeds no option.
+number_labels <- function(x) {
+  labels <- sprintf(ifelse(!is.na(x) & x == trunc(x) & abs(x) < 1e22, "%.0f", "%.15g"), x + 0)
+  replace(labels, is.na(x), NA)
+}
+
+time_formats <- c("%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M:%S %z", "%Y-%m-%d %H:%M:%OS6 %z")
+
+# The shortest format that shows the time of day, if any, and keeps different times apart.
+time_labels <- function(x) {
+  distinct <- length(unique(unclass(x)))
+  midnights <- all(format(x, "%H%M%S") == "000000", na.rm = TRUE)
+  for (format in if (midnights) time_formats else time_formats[-1]) {
+    labels <- unname(format(x, format))
+    if (length(unique(labels)) == distinct) break
+  }
+  labels
+}
+
+# The positions of values among a mode's labels, whichever time format those took.
+match_labels <- function(x, labels) {
+  if (!inherits(x, "POSIXt")) {
+    return(match(as_labels(x), labels))
+  }
+  found <- rep(NA_integer_, length(x))
+  for (format in rev(time_formats)) {
+    open <- which(is.na(found))
+    found[open] <- match(format(x[open], format), labels)
+  }
+  found
+}
+
+mode_names <- function(given, count) {
+  modes <- given %||% character(count)
+  unnamed <- is.na(modes) | !nzchar(modes)
+  modes[unnamed] <- paste0("mode", which(unnamed))
+  make.unique(enc2utf8(modes))
+}
+
+# Complete and distinct names for modes and their elements.
+complete_dimnames <- function(dimnames, dim) {
+  check_dim(dim)
+  modes <- mode_names(names(dimnames), length(dim))
+  labels <- lapply(seq_along(dim), function(mode) {
+    given <- dimnames[[mode]]
+    if (length(given) == 0) as.character(seq_len(dim[mode])) else check_labels(as_labels(given), modes[mode])
+  })
+  stats::setNames(labels, modes)
+}
+
+check_labels <- function(labels, mode) {
+  if (anyNA(labels)) {
+    fail(
+      paste0("Element ", which(is.na(labels))[1], " of mode `", mode, "` has a missing label."),
+      "Give it one in `dimnames()`, or drop it."
+    )
+  }
+  if (anyDuplicated(labels)) {
+    fail(
+      paste0("Mode `", mode, "` has the label ", quote_text(labels[anyDuplicated(labels)]), " more than once."),
+      "Make the labels distinct, for example with `make.unique()`."
+    )
+  }
+  labels
+}

@@ -1,0 +1,190 @@
+# fread() guesses too, but it drops without a word whatever comes before the rows that it trusts.
+# So the first lines are inspected here, and it is told where the table starts.
+inspect_table <- function(file, given, wanted) {
+  check_table_arguments(given)
+  quote <- given$quote %||% "\""
+  skip <- given$skip %||% 0
+  lines <- first_lines(file, skip + 200)
+  numbers <- which(grepl("[^[:space:]]", lines) & seq_along(lines) > skip)
+  table <- list(file = file, quote = quote, sep = given$sep %||% detect_separator(lines[numbers], quote))
+  rows <- split_rows(lines[numbers], table)
+  filled <- vapply(rows$fields, function(fields) sum(nzchar(fields)), 0)
+  if (!any(filled > 0)) {
+    fail("The file has no rows, so there is nothing to summarize.", "Check the step that wrote it.")
+  }
+  numbers <- numbers[rows$first_line][filled > 0]
+  rows <- rows$fields[filled > 0]
+  table$width <- most_common(lengths(rows)[lengths(rows) >= min(2, max(lengths(rows)))])
+  if (table$width < 2) {
+    fail("The file has one column, and a tensor needs at least two modes.", "If it has more, name their separator in `sep`.")
+  }
+  top <- if (is.null(given$skip)) find_top(rows, table$width, wanted) else 1
+  describe_columns(table, rows[top:length(rows)], numbers[top:length(rows)], given, wanted)
+}
+
+check_table_arguments <- function(given) {
+  if (!is.null(given$header)) check_flag(given$header, "header")
+  if (!is.null(given$dec)) check_choice(given$dec, c(".", ","), "dec")
+  if (!is.null(given$skip)) check_number(check_count(given$skip, 0, FALSE, "skip"), 0, 1e9, "skip")
+  if (!is.null(given$quote)) check_choice(given$quote, c("\"", "'", ""), "quote")
+  if (!is.null(given$sep) && !(is_string(given$sep) && grepl("^[^[:alnum:]\"\r\n.]$", given$sep) && nchar(given$sep, "bytes") == 1)) {
+    refuse_argument("sep", "one character, such as \",\" or \"\\t\"", given$sep)
+  }
+}
+
+first_lines <- function(file, count) {
+  if (any(readBin(file, raw(), 1024) == 0)) refuse_encoding()
+  lines <- readLines(file, count, warn = FALSE, encoding = "UTF-8")
+  if (!all(validUTF8(lines))) refuse_encoding()
+  if (length(lines) > 0) {
+    lines[1] <- sub("^\ufeff", "", lines[1])
+  }
+  lines
+}
+
+most_common <- function(counts) {
+  times <- tabulate(counts)
+  max(which(times == max(times)))
+}
+
+# As in fread(), a quote counts only around a whole field.
+quoted_field <- function(quote, separators) {
+  sprintf("(?<![^%2$s\n]) *%1$s(?:[^%1$s]++|%1$s%1$s)*+%1$s *(?![^%2$s\n])", quote, separators)
+}
+
+# The separator that gives the most lines the same number of fields. Labels hold spaces more often
+# than commas, and commas more often than the others, so that is the order of doubt.
+detect_separator <- function(lines, quote) {
+  lines <- utils::head(lines, 50)
+  if (nzchar(quote) && any(grepl(quote, lines, fixed = TRUE))) {
+    lines <- gsub(quoted_field(quote, "\t;|, "), "x", lines, perl = TRUE)
+  }
+  candidates <- c("\t", ";", "|", ",", " ")
+  agreement <- vapply(candidates, function(sep) {
+    text <- if (sep == " ") gsub(" +", " ", trimws(lines)) else lines
+    counts <- nchar(text, "bytes") - nchar(gsub(sep, "", text, fixed = TRUE), "bytes")
+    max(tabulate(counts))
+  }, 0)
+  candidates[which(agreement >= max(agreement) * c(0.6, 0.6, 0.6, 0.5, 1))[1]]
+}
+
+# The fields of each row, and which of the lines it begins on: a quoted field may span several.
+split_rows <- function(lines, table) {
+  sep <- table$sep
+  text <- paste(lines, collapse = "\n")
+  quoted <- character()
+  if (nzchar(table$quote) && grepl(table$quote, text, fixed = TRUE)) {
+    found <- gregexpr(quoted_field(table$quote, sprintf("\\x%02x", utf8ToInt(sep))), text, perl = TRUE)
+    quoted <- regmatches(text, found)[[1]]
+    regmatches(text, found) <- list(rep(if (sep == " ") " \001 " else "\001", length(quoted)))
+    lines <- strsplit(text, "\n", fixed = TRUE)[[1]]
+  }
+  fields <- if (sep == " ") strsplit(trimws(lines), " +") else strsplit(paste0(lines, sep), sep, fixed = TRUE)
+  row <- rep(seq_along(fields), lengths(fields))
+  fields <- gsub("^ +| +$", "", unlist(fields))
+  held <- which(fields == "\001")[seq_along(quoted)]
+  quoted <- trimws(quoted, whitespace = " ")
+  fields[held] <- unescape(substr(quoted, 2, nchar(quoted) - 1), table$quote)
+  breaks <- tabulate(rep(row[held], nchar(gsub("[^\n]", "", quoted))), length(lines))
+  list(fields = unname(split(fields, row)), first_line = seq_along(lines) + cumsum(breaks) - breaks)
+}
+
+unescape <- function(text, quote) {
+  if (nzchar(quote)) gsub(strrep(quote, 2), quote, text, fixed = TRUE) else text
+}
+
+# Skips titles and notes: rows with one thing in them, or with too few for a table this wide.
+find_top <- function(rows, width, wanted) {
+  names_wanted <- function(fields) length(wanted) > 1 && all(tolower(wanted) %in% tolower(fields))
+  named <- Position(names_wanted, utils::head(rows, 10))
+  if (!is.na(named) && !any(is_value_text(vapply(rows[seq_len(named)], `[`, "", width)) & nzchar(vapply(rows[seq_len(named)], `[`, "", width)))) {
+    return(named)
+  }
+  filled <- vapply(rows, function(fields) sum(nzchar(fields)), 0)
+  usual <- most_common(filled[lengths(rows) == width])
+  is_comment <- vapply(rows, function(fields) startsWith(fields[1], "#"), NA) & lengths(rows) != width
+  is_title <- filled == 1 & usual > 1 | is_comment
+  top <- match(FALSE, is_title, 1)
+  # Anything else is a title only if a header follows it, so that no row of data is skipped.
+  full <- match(TRUE, lengths(rows) == width & filled >= usual - 1 & !is_title & seq_along(rows) >= top, top)
+  if (full > top && full < length(rows) && header_evidence(rows[[full]], rows[-seq_len(full)], width) > 0) full else top
+}
+
+# Positive if the first row is a header, negative if it is data, and 0 if there is no telling.
+header_evidence <- function(first, rows, width) {
+  rows <- rows[lengths(rows) == width]
+  if (length(rows) == 0) {
+    return(if (is_value_text(first[width]) && nzchar(first[width])) -1 else 1)
+  }
+  cells <- matrix(unlist(rows), width)
+  used <- which(nzchar(first) | rowSums(cells != "") > 0)
+  first <- first[used]
+  cells <- cells[used, , drop = FALSE]
+  last <- length(used)
+  numeric <- rowMeans(matrix(is_value_text(cells), last)) >= c(rep(1, last - 1), 0.5)
+  named <- !is_value_text(first)
+  recurs <- any(first == cells & nzchar(first))
+  familiar <- any(tolower(first) %in% column_names)
+  if (!nzchar(first[1]) || (numeric[last] && named[last])) {
+    return(1)
+  }
+  if (numeric[last]) {
+    # Only a wide table has numbers for names.
+    return(if (recurs || !(familiar || (all(numeric[-1]) && last > 2 && named[1]))) -1 else 0)
+  }
+  coded <- rowSums(matrix(!grepl("[0-9]", cells), last)) == 0 & !grepl("[0-9]", first)
+  if (recurs) -!familiar else as.numeric(familiar || any(coded) || any(numeric & named))
+}
+
+# Words that head a column of labels far more often than they are labels.
+column_names <- c(
+  "category", "class", "col", "column", "customer", "date", "day", "dest", "from", "gene", "group", "hour", "id", "item",
+  "label", "mode1", "month", "name", "object", "origin", "person", "product", "relation", "row", "sample", "source",
+  "subject", "tag", "target", "team", "time", "to", "type", "user", "v1", "week", "year"
+)
+
+describe_columns <- function(table, rows, numbers, given, wanted) {
+  first <- rows[[1]]
+  width <- table$width
+  # write.table() gives row names no heading, and some programs end each row with a separator.
+  short <- length(first) == width - 1 && length(rows) > 1 && !isFALSE(given$header) && all(lengths(rows[-1]) == width)
+  if (short) {
+    last <- vapply(rows[-1], `[`, "", width)
+    short <- !any(nzchar(last)) || (!anyDuplicated(vapply(rows[-1], `[`, "", 1)) && !is_value_text(first[width - 1]))
+    if (short) first <- if (any(nzchar(last))) c("", first) else c(first, "")
+  }
+  uneven <- match(TRUE, lengths(c(list(first), rows[-1])) != width)
+  if (!is.na(uneven)) {
+    refuse_row_width(numbers[uneven], length(rows[[uneven]]), width)
+  }
+  header <- given$header %||% (any(tolower(wanted) %in% tolower(first[!is_value_text(first)])) || detect_header(first, rows[-1], numbers[1]))
+  if (header && length(rows) == 1) {
+    fail("The file has a header and no rows, so there is nothing to summarize.", "If that line is data, use `header = FALSE`.")
+  }
+  cells <- matrix(unlist(if (header) rows[-1] else rows), width)
+  names <- if (header) first else paste0("V", seq_len(width))
+  used <- which(rowSums(cells != "") > 0 | (header & nzchar(first)))
+  sample <- stats::setNames(lapply(used, function(column) cells[column, ]), names[used])
+  c(table, list(
+    skip = numbers[1 + header] - 1, used = used, sample = sample, names = names[used], dec = given$dec, header = if (header) first[used],
+    row_names = seq_along(used) == 1 & !nzchar(names[used]) & !anyDuplicated(sample[[1]])
+  ))
+}
+
+detect_header <- function(first, rows, line) {
+  evidence <- header_evidence(first, rows, length(first))
+  if (evidence == 0) {
+    fail(
+      paste0("It is unclear whether line ", line, " (", enumerate(quote_text(first)), ") names the columns or is data."),
+      "Say which with `header = TRUE` or `header = FALSE`."
+    )
+  }
+  evidence > 0
+}
+
+refuse_row_width <- function(line, fields, width) {
+  fail(
+    paste0("Line ", format(line, scientific = FALSE), " has ", count_of(fields, "field"), ", and the other rows have ", width, "."),
+    "Mend or remove that line, or quote a label that holds the separator. Lines above the table can be left out with `skip`."
+  )
+}

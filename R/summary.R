@@ -1,0 +1,153 @@
+#' Summaries: ranked lists of boxes
+#'
+#' Every fitting function returns a `box_summary`. It behaves as a list of boxes, in order of
+#' selection, so that its first few are a good shorter summary. `fit[[i]]` is a list of labels named
+#' by mode, and `length()`, `head()` and `lapply()` work as on any list. `fit[i]` is a summary
+#' again, with its own residual sum of squares (RSS). `c()` pools the boxes of several summaries.
+#'
+#' A summary is plain R data that holds its tensor, so [saveRDS()] keeps it whole.
+#'
+#' @param x,object A `box_summary`.
+#' @param i A numeric or logical vector: the boxes to keep.
+#' @param n A whole number or `Inf`: the most boxes to print.
+#' @param row.names,optional Ignored, whatever their type.
+#' @param ... Unused.
+#' @return `as.data.frame()` and `tidy()` give a row a box:
+#'
+#'   | Column | Meaning |
+#'   | --- | --- |
+#'   | `box` | Its rank |
+#'   | `size_<mode>` | Its number of elements in each mode |
+#'   | `area` | Its number of observed cells |
+#'   | `density` | Their mean |
+#'   | `excess` | Their mean above the baseline |
+#'   | `gain` | The fall in RSS that it adds to the boxes before it |
+#'   | `rss`, `explained` | The RSS up to it, and the share of the RSS with no box that is gone |
+#'   | `p_value` | From [boxclust()]: see there |
+#'   | `errors` | From [getf()]: the wrong cells of the Boolean reconstruction up to it |
+#'
+#'   `summary()` gives a list with that table as `boxes`, and `method`, `settings`, `stop`,
+#'   `elbow`, `null_rss` and `data`, the summary of the tensor.
+#' @seealso [box_members()], [plot.box_summary()], [predict.box_summary()], [box_jaccard()].
+#' @examples
+#' set.seed(1)
+#' fit <- nclusterbox(nyc_routes)
+#' summary(fit)
+#' fit[[2]]
+#' as.data.frame(fit[1:3])
+#' @name box_summary
+NULL
+
+summary_format <- 1L
+
+# `result` comes from the engine; `extra` has more columns for the table.
+new_summary <- function(result, tensor, method, settings, extra = list()) {
+  parts <- list(
+    format = summary_format, boxes = result$boxes, tensor = tensor, method = method, settings = settings,
+    stop = result$stop, candidates = result$candidates, null_rss = result$rss[1],
+    figures = c(result[c("area", "density", "excess")], list(rss = result$rss[-1]), extra)
+  )
+  structure(result$boxes, parts = parts, class = "box_summary")
+}
+
+# Everything that a summary holds, once it is known to be whole.
+summary_parts <- function(x, arg = "x") {
+  check_given(x, arg)
+  if (!inherits(x, "box_summary")) {
+    refuse_argument(arg, "a summary, as from `boxclust()`", x, "To make one of your own boxes, use `box_fit()`.")
+  }
+  parts <- attr(x, "parts", exact = TRUE)
+  sound <- is.list(x) && is.list(parts) && check_format(parts[["format"]], summary_format, "summary") &&
+    identical(bare_vector(x), parts[["boxes"]]) && has_sound_figures(parts) && has_sound_settings(parts)
+  if (!sound) {
+    fail(
+      "The summary is damaged, or its boxes were edited.",
+      "To measure edited boxes, use `box_fit(tensor, lapply(summary, identity))`."
+    )
+  }
+  check_tensor(parts[["tensor"]])
+  parts
+}
+
+has_sound_figures <- function(parts) {
+  figures <- parts[["figures"]]
+  is.list(figures) && all(c("area", "density", "excess", "rss") %in% names(figures)) &&
+    all(vapply(figures, is.double, NA)) && all(lengths(figures) == length(parts[["boxes"]])) &&
+    !anyNA(figures$rss) && is_number(parts[["null_rss"]])
+}
+
+has_sound_settings <- function(parts) {
+  is.list(parts[["settings"]]) && !is.null(check_baseline(parts$settings[["baseline"]])) &&
+    isTRUE(parts[["method"]] %in% names(method_titles)) && is_string(parts[["stop"]])
+}
+
+#' @rdname box_summary
+#' @export
+`[.box_summary` <- function(x, i) {
+  parts <- summary_parts(x)
+  picked <- pick_boxes(i, length(x))
+  if (identical(picked, seq_along(x))) {
+    return(x)
+  }
+  result <- measure_boxes(parts$tensor, parts$boxes[picked], parts$settings$baseline)
+  result$stop <- "subset"
+  extra <- list()
+  extra$p_value <- parts$figures$p_value[picked]
+  new_summary(result, parts$tensor, parts$method, parts$settings, extra)
+}
+
+#' @export
+as.list.box_summary <- function(x, ...) {
+  bare_vector(x)
+}
+
+#' @rdname box_summary
+#' @export
+as.data.frame.box_summary <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint: object_name_linter.
+  parts <- summary_parts(x)
+  modes <- names(parts$tensor$dimnames)
+  sizes <- lapply(seq_along(modes), function(mode) vapply(parts$boxes, function(box) length(box[[mode]]), 0L))
+  figures <- parts$figures
+  new_data_frame(c(
+    list(box = seq_along(x)), stats::setNames(sizes, paste0("size_", modes)),
+    figures[c("area", "density", "excess")],
+    list(gain = -diff(c(parts$null_rss, figures$rss)), rss = figures$rss, explained = explained(figures$rss, parts)),
+    figures[intersect(c("p_value", "errors"), names(figures))]
+  ))
+}
+
+explained <- function(rss, parts) {
+  if (parts$null_rss > 0) 1 - rss / parts$null_rss else 0 * rss
+}
+
+#' The bend of the RSS curve
+#'
+#' The boxes after the elbow each improve the fit much less than those before it, so it is a good
+#' place to stop reading.
+#'
+#' The elbow is the box whose gain is the greatest multiple of the next box's gain. One hundredth of
+#' the first gain is added to that divisor, so that small gains in the tail cannot pass for a bend.
+#' A curve with no bend has its elbow at the last box.
+#'
+#' @param fit A [box_summary].
+#' @return An integer: a number of boxes, 0 if there are none.
+#' @examples
+#' set.seed(1)
+#' planted <- box_simulate(c(100, 100), boxes = 3, size = 12, observations = 2)
+#' fit <- nclusterbox(planted$tensor)
+#' box_elbow(fit)
+#' head(fit, box_elbow(fit))
+#' @export
+box_elbow <- function(fit) {
+  parts <- summary_parts(fit, "fit")
+  gains <- pmax(-diff(c(parts$null_rss, parts$figures$rss)), 0)
+  if (!any(gains > 0)) {
+    return(length(gains))
+  }
+  # What would follow the last box is known to be nothing only if the search was not cut short.
+  after_last <- if (parts$stop %in% c("max_boxes", "subset", "given")) gains[length(gains)] else 0
+  bend <- gains / (c(gains[-1], after_last) + max(gains) / 100)
+  if (max(bend) < least_bend) length(gains) else which.max(bend)
+}
+
+least_bend <- 1.25

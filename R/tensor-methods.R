@@ -1,0 +1,134 @@
+#' Look at a tensor
+#'
+#' `print()` and `summary()` show how the data was understood. `as.array()` and `as.data.frame()`
+#' give the values back.
+#'
+#' @param x,object A `fuzzy_tensor`.
+#' @param row.names,optional Ignored, whatever their type.
+#' @param ... Unused.
+#' @return `summary()` gives a list with `modes` (their sizes), `cells`, `mean`, `range`, `nonzero`
+#'   and `unobserved` (shares of the cells) and `undirected`.
+#'
+#'   `as.array()` has `NA` in unobserved cells. For undirected modes it is symmetric, with `NA` on
+#'   the diagonal. It refuses an array past [the limit][boxclust-limits].
+#'
+#'   `as.data.frame()` has a factor for each mode, then `value`, and a row for each cell that is not
+#'   0. Where most cells are unobserved and few are 0, it lists the observed cells instead, and reads
+#'   back with `absent = NA`.
+#' @examples
+#' routes <- as_fuzzy_tensor(nyc_routes)
+#' summary(routes)
+#' dim(routes)
+#' as.array(routes)["HA", "JFK", "HNL", ]
+#' head(as.data.frame(routes))
+#' @name fuzzy_tensor-methods
+NULL
+
+#' @rdname fuzzy_tensor-methods
+#' @export
+dim.fuzzy_tensor <- function(x) {
+  check_tensor(x)$dim
+}
+
+#' @rdname fuzzy_tensor-methods
+#' @export
+dimnames.fuzzy_tensor <- function(x) {
+  check_tensor(x)$dimnames
+}
+
+describe_tensor <- function(x) {
+  engine(cpp_describe_tensor, check_tensor(x))
+}
+
+#' @rdname fuzzy_tensor-methods
+#' @export
+summary.fuzzy_tensor <- function(object, ...) {
+  facts <- describe_tensor(object)
+  structure(
+    list(
+      modes = lengths(object$dimnames), cells = facts$cells, mean = facts$mean, range = facts$range,
+      nonzero = facts$nonzero / facts$cells, unobserved = 1 - facts$observed / facts$cells,
+      undirected = names(object$dimnames)[object$undirected], boolean = is.raw(object$values),
+      labels = lapply(object$dimnames, utils::head, 40)
+    ),
+    class = "summary.fuzzy_tensor"
+  )
+}
+
+#' @export
+print.summary.fuzzy_tensor <- function(x, ...) {
+  write_wrapped(
+    "A ", if (x$boolean) "Boolean" else "fuzzy", " tensor: ", format_dim(x$modes), ", ",
+    count_of(x$cells, "cell")
+  )
+  modes <- shorten(printable(names(x$modes)), 24)
+  sizes <- format_count(x$modes)
+  width <- getOption("width") - max(nchar(modes, "width")) - max(nchar(sizes)) - 6
+  labels <- vapply(x$labels, format_labels, "", min(width, 100))
+  writeLines(paste0("  ", format_table(list(modes, sizes, labels), c("left", "right", "left"))))
+  if (length(x$undirected) > 0) {
+    write_wrapped("Undirected: ", enumerate(printable(x$undirected)), " are one set of vertices")
+  }
+  write_wrapped(
+    "Mean ", format_number(x$mean), ", from ", format_number(x$range[1]), " to ", format_number(x$range[2]), "; ",
+    format_share(x$nonzero), " of cells are non-zero and ", format_share(x$unobserved), " unobserved"
+  )
+  invisible(x)
+}
+
+#' @rdname fuzzy_tensor-methods
+#' @export
+print.fuzzy_tensor <- function(x, ...) {
+  print(summary(x))
+  invisible(x)
+}
+
+#' @rdname fuzzy_tensor-methods
+#' @export
+as.array.fuzzy_tensor <- function(x, ...) {
+  check_array_size(dim(x), "Use `as.data.frame()` for the cells that are not 0.")
+  describe_tensor(x)
+  if (is.null(x$index)) {
+    return(array(stored_values(x), x$dim, x$dimnames))
+  }
+  result <- native(array(x$absent, x$dim, x$dimnames))
+  result[do.call(cbind, x$index)] <- stored_values(x)
+  if (!is.null(x$undirected)) {
+    result[do.call(cbind, replace(x$index, x$undirected, x$index[rev(x$undirected)]))] <- stored_values(x)
+    loops <- as.matrix(expand.grid(lapply(replace(x$dim, x$undirected[2], 1), seq_len)))
+    loops[, x$undirected[2]] <- loops[, x$undirected[1]]
+    result[loops] <- NA
+  }
+  result
+}
+
+#' @export
+as.matrix.fuzzy_tensor <- function(x, ...) {
+  if (length(dim(x)) != 2) {
+    fail(paste0("A matrix has two modes, and this tensor has ", length(dim(x)), "."), "Use `as.array()`.")
+  }
+  as.array(x)
+}
+
+# The cells that as.data.frame() lists, whatever the storage.
+listed_cells <- function(x) {
+  facts <- describe_tensor(x)
+  cells <- new_cells(x$dimnames, stored_values(x), x$index, x$absent)
+  if (!is.null(x$index)) {
+    return(cells)
+  }
+  if (facts$cells - facts$observed > facts$observed - facts$nonzero && 2 * facts$observed < facts$cells) {
+    cells$absent <- NA_real_
+    return(spell_out_cells(cells, which(!is.na(cells$values))))
+  }
+  spell_out_cells(cells, which(is.na(cells$values) | cells$values != 0))
+}
+
+#' @rdname fuzzy_tensor-methods
+#' @export
+as.data.frame.fuzzy_tensor <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint: object_name_linter.
+  cells <- listed_cells(x)
+  columns <- Map(function(labels, codes) structure(codes, levels = labels, class = "factor"), x$dimnames, cells$index)
+  columns <- c(columns, list(value = cells$values))
+  new_data_frame(stats::setNames(columns, make.unique(names(columns))))
+}

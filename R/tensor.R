@@ -1,0 +1,273 @@
+#' Turn data into a tensor
+#'
+#' A `fuzzy_tensor` holds a value from 0 to 1 for each combination of the elements of two or more
+#' modes. The fitting functions call `as_fuzzy_tensor()` for you. Call it yourself to see how your
+#' data was understood, or to convert it once for several fits.
+#'
+#' @section What `x` may be:
+#'
+#' | `x` | How it is read |
+#' | --- | --- |
+#' | Array, matrix or table; numeric or logical | Cell by cell, with labels from `dimnames()` |
+#' | A Matrix, or a sparse matrix or array from slam | The same, and never made dense |
+#' | Data frame with `formula` | A row a cell |
+#' | Long data frame | A last column that is logical or within \[0, 1\] is the value. If it holds text, a factor or dates, every column is a mode and each row is a 1 |
+#' | Wide data frame | Two or more columns, all logical or within \[0, 1\], after at most one first column of distinct labels, are a matrix |
+#'
+#' With `transform`, the values of a long or wide data frame may be any numbers.
+#'
+#' A factor's levels are the elements of its mode, used or not. Other columns give their distinct
+#' values in natural order (`"a2"` before `"a10"`). Neither the order of the rows nor the form of
+#' the data changes the tensor.
+#'
+#' @section Unobserved cells:
+#' `NA` and `NaN` mark a cell as unobserved: it counts in no density, area or residual sum of
+#' squares. A cell is *absent* if a data frame or a sparse object does not list it, or if a table
+#' counts 0 there. Absent cells are never transformed, and `absent` says what they mean.
+#'
+#' @param x An array, matrix, table, sparse object, data frame or `fuzzy_tensor`.
+#' @param formula For a data frame, a formula: `value ~ a + b + c`, or `~ a + b + c` where each row
+#'   is a 1. Terms may be calls, as in `I(time %/% 3600)`, and `.` stands for the other columns.
+#' @param aggregate A string: how to merge the rows of one cell. One of `"sum"`, `"mean"`, `"max"`,
+#'   `"min"` and `"count"`, all of which skip `NA`. With `NULL`, rows that disagree are an error.
+#' @param transform A vectorised function that brings the merged values into \[0, 1\], such as one
+#'   from [fuzzy_logistic()], or `NULL`.
+#' @param absent `0` if an absent cell is a zero, or `NA` if it is unobserved, as for ratings.
+#' @param undirected The names (character) or positions (numeric) of two modes that are one set of
+#'   vertices, or `NULL`. Each edge is then one cell, whichever way it is listed, self-loops are
+#'   ignored, and a box is a community of at least two vertices. An array may give both triangles or
+#'   leave one empty.
+#' @return A `fuzzy_tensor`: plain R data, which [saveRDS()] keeps whole. See
+#'   [fuzzy_tensor-methods] for what can be done with it, and [boxclust-limits] for its size.
+#' @seealso [read_tensor()] for files.
+#' @examples
+#' as_fuzzy_tensor(nyc_routes)
+#'
+#' # Counts of events, mapped into [0, 1]
+#' as_fuzzy_tensor(
+#'   nyc_routes, ~ carrier + dest,
+#'   aggregate = "count", transform = fuzzy_linear(0, 12)
+#' )
+#'
+#' # Ratings, where an unrated film says nothing
+#' ratings <- data.frame(user = c("a", "a", "b"), film = c("x", "y", "x"), stars = c(5, 1, 4))
+#' stars <- as_fuzzy_tensor(
+#'   ratings, stars ~ user + film,
+#'   transform = fuzzy_linear(1, 5), absent = NA
+#' )
+#' as.array(stars)
+#' @export
+as_fuzzy_tensor <- function(x, formula = NULL, aggregate = NULL, transform = NULL, absent = 0,
+                            undirected = NULL, ...) {
+  check_dots(...)
+  check_given(x)
+  build_tensor(x, formula, aggregate, transform, absent, undirected)
+}
+
+tensor_format <- 1L
+
+tensor_arguments <- c("formula", "aggregate", "transform", "absent", "undirected")
+
+# The tensor that a fitting function's `x` and `...` describe.
+tensor_argument <- function(x, ..., .threads = getOption("boxclust.threads", 2)) {
+  check_given(x)
+  known <- names(formals(sys.function(sys.parent())))
+  is_formula <- inherits(x, "formula")
+  check_dots(..., .allowed = c(tensor_arguments, if (is_formula) "data"), .known = known)
+  if (...length() > length(tensor_arguments) || anyDuplicated(setdiff(...names(), ""))) {
+    fail("`...` has too many arguments.", paste0("It takes ", enumerate(quote_code(tensor_arguments)), "."))
+  }
+  if (!is_formula) {
+    return(build_tensor(x, ..., threads = .threads))
+  }
+  from_formula <- function(data = NULL, ...) {
+    if (is.null(data) || "formula" %in% ...names()) {
+      fail("A formula needs its data frame, once.", "Write the call as `f(value ~ a + b, data = ...)`.")
+    }
+    build_tensor(data, x, ..., threads = .threads)
+  }
+  from_formula(...)
+}
+
+build_tensor <- function(x, formula = NULL, aggregate = NULL, transform = NULL, absent = 0,
+                         undirected = NULL, threads = getOption("boxclust.threads", 2)) {
+  options <- tensor_options(formula, aggregate, transform, absent, undirected)
+  if (inherits(x, "fuzzy_tensor") && identical(options, tensor_options())) {
+    return(check_tensor(x))
+  }
+  finish_tensor(list_cells(x, options), options, threads)
+}
+
+tensor_options <- function(formula = NULL, aggregate = NULL, transform = NULL, absent = 0,
+                           undirected = NULL) {
+  if (!is.null(formula) && !inherits(formula, "formula")) {
+    refuse_argument("formula", "a formula such as `value ~ a + b`", formula, "Arguments after the data must be named.")
+  }
+  if (!is.null(aggregate)) {
+    check_choice(aggregate, c("sum", "mean", "max", "min", "count"))
+  }
+  if (!is.null(transform) && !is.function(transform)) {
+    refuse_argument("transform", "a function, such as `fuzzy_linear(0, 10)`", transform)
+  }
+  if (!is.atomic(absent) || length(absent) != 1 || !(is.na(absent) || identical(as.vector(absent) == 0, TRUE))) {
+    refuse_argument("absent", "0 or NA", absent)
+  }
+  list(
+    formula = formula, aggregate = aggregate, transform = transform,
+    absent = if (is.na(absent)) NA_real_ else 0, undirected = undirected
+  )
+}
+
+# Every source becomes cells: labels, values and, unless they are a whole array, their coordinates.
+new_cells <- function(dimnames, values, index = NULL, absent = 0, undirected = NULL, terms = NULL) {
+  dim <- lengths(dimnames, use.names = FALSE)
+  check_dim(dim)
+  if (!is.null(index)) {
+    check_limit(length(values), "stored", "The data lists %s cells", "Summarize a part of it.")
+  }
+  list(
+    dim = dim, dimnames = dimnames, values = values, index = index, absent = absent,
+    undirected = undirected, terms = terms
+  )
+}
+
+finish_tensor <- function(cells, options, threads) {
+  if (!is.null(options$undirected)) {
+    cells <- tie_modes(cells, options$undirected)
+  }
+  if (identical(options$aggregate, "count") && is.null(cells$index)) {
+    cells <- spell_out_cells(cells)
+  }
+  if (!is.null(cells$index)) {
+    cells <- merge_cells(cells, options$aggregate, threads)
+  }
+  if (!is.null(options$transform)) {
+    cells$values <- transform_values(cells, options$transform)
+  }
+  pack_cells(cells, !is.null(options$transform), threads)
+}
+
+describe_cell <- function(cells, i) {
+  at <- if (is.null(cells$index)) arrayInd(i, cells$dim) else lapply(cells$index, `[`, i)
+  labels <- mapply(`[`, cells$dimnames, as.list(at))
+  paste0("(", paste(names(cells$dimnames), "=", quote_text(labels), collapse = ", "), ")")
+}
+
+refuse_infinite <- function(cells) {
+  first <- match(TRUE, is.infinite(cells$values))
+  if (!is.na(first)) {
+    fail(
+      paste0("The cell ", describe_cell(cells, first), " is ", cells$values[first], "."),
+      "Values must be finite. Use NA for a cell that is unobserved."
+    )
+  }
+}
+
+merge_cells <- function(cells, aggregate, threads) {
+  cells$values <- as.double(cells$values)
+  if (!is.null(aggregate)) {
+    refuse_infinite(cells)
+  }
+  merged <- engine(cpp_merge_cells, cells, aggregate %||% cells$repeats %||% "refuse", threads = threads)
+  if (!is.null(merged$conflict)) {
+    fail(
+      paste0(
+        "The cell ", describe_cell(cells, merged$conflict[1]), " is repeated with different values: ",
+        enumerate(as.character(cells$values[merged$conflict])), "."
+      ),
+      if (!is.null(cells$undirected)) "The two directions of an edge are one cell.",
+      "Set `aggregate` to \"sum\", \"mean\", \"max\", \"min\" or \"count\" to merge repeats."
+    )
+  }
+  cells[c("index", "values")] <- merged[c("index", "values")]
+  cells
+}
+
+transform_values <- function(cells, transform) {
+  refuse_infinite(cells)
+  values <- as.double(cells$values)
+  observed <- if (anyNA(values)) which(!is.na(values))
+  given <- if (is.null(observed)) values else values[observed]
+  if (length(given) == 0) {
+    return(values)
+  }
+  result <- explain_failure(transform(given), "`transform` failed on the values.")
+  if (is.function(result) || !(is.numeric(result) || is.logical(result)) || length(result) != length(given)) {
+    fail(
+      paste0("`transform` must give a number for each of the ", length(given), " values, not ", describe_value(result), "."),
+      "Pass a vectorised function, such as `fuzzy_linear(0, 10)` or `function(x) pmin(x, 1)`."
+    )
+  }
+  if (any(is.nan(result))) {
+    fail(
+      paste0("`transform` turned the value ", given[is.nan(result)][1], " into NaN."),
+      "Make it give a number from 0 to 1, or NA for a cell that is unobserved."
+    )
+  }
+  if (is.null(observed)) as.double(result) else replace(values, observed, result)
+}
+
+pack_cells <- function(cells, transformed, threads) {
+  packed <- engine(cpp_pack_cells, cells, limits$stored, threads = threads)
+  if (packed$range[1] < 0 || packed$range[2] > 1) {
+    refuse_infinite(cells)
+    shown <- signif(packed$range, if (packed$range[2] > 1 && packed$range[2] < 1.001) 17 else 6)
+    fail(
+      paste0(
+        "Values must be within [0, 1], but ", if (transformed) "after `transform` ", "they range from ",
+        format(shown[1], digits = 15), " to ", format(shown[2], digits = if (shown[2] < 1.001) 17 else 6), "."
+      ),
+      paste0("Map them with `transform`, for example `transform = fuzzy_linear()` or `fuzzy_rank()`.")
+    )
+  }
+  if (packed$observed == 0) {
+    fail("No cell is observed, so there is nothing to summarize.", "Give at least one value that is not NA.")
+  }
+  check_limit(packed$stored, "stored", "The tensor would store %s values", "Summarize a part of it.")
+  values <- packed$values %||% cells$values
+  if (!is.null(attributes(values))) {
+    values <- bare_vector(values)
+  }
+  tensor <- list(
+    format = tensor_format, dim = cells$dim, dimnames = cells$dimnames, values = values,
+    index = packed$index, absent = packed$absent, undirected = cells$undirected, terms = cells$terms
+  )
+  tensor["symmetric"] <- list(if (packed$varied && is.null(cells$undirected)) symmetric_modes(tensor, threads))
+  structure(tensor, class = "fuzzy_tensor")
+}
+
+# Dropping attributes one at a time lets R share the values of a large array instead of copying.
+bare_vector <- function(x) {
+  for (name in names(attributes(x))) {
+    attr(x, name) <- NULL
+  }
+  x
+}
+
+check_format <- function(format, current, what) {
+  if (is_number(format) && format > current) {
+    fail(
+      paste0("This ", what, " was saved by a newer version of boxclust (format ", format, ")."),
+      "Update boxclust to open it."
+    )
+  }
+  identical(format, current)
+}
+
+# The engine checks the cells themselves, in its first pass over them.
+check_tensor <- function(x) {
+  fields <- c("dim", "dimnames", "values", "index", "absent", "undirected")
+  sound <- inherits(x, "fuzzy_tensor") && is.list(x) &&
+    check_format(x[["format"]], tensor_format, "tensor") && all(fields %in% names(x)) &&
+    has_sound_labels(x) && (identical(x$absent, 0) || identical(x$absent, NA_real_))
+  if (!sound) {
+    fail("The tensor is damaged.", "Build it again from its data with `as_fuzzy_tensor()`.")
+  }
+  x
+}
+
+has_sound_labels <- function(x) {
+  labels <- x[["dimnames"]]
+  is.list(labels) && !is.null(names(labels)) && all(vapply(labels, is.character, NA)) &&
+    identical(lengths(labels, use.names = FALSE), x[["dim"]])
+}

@@ -1,0 +1,253 @@
+#include "climber.h"
+
+#include "uneven_moves.h"
+#include "visited.h"
+
+namespace boxclust {
+namespace {
+
+struct Maximum {
+  double power;
+  Box box;
+};
+
+// One thread's state. Sums count both directions of an edge.
+class alignas(64) Climber {
+ public:
+  Climber(const Layout& layout, const Context& context)
+      : layout_(layout),
+        team_(context.team),
+        modes_(layout.dim.size()),
+        lead_(layout.core.lead),
+        box_(layout.dim),
+        values_(layout, *layout.values, context.kernels),
+        start_(modes_) {
+    if (layout.mask) mask_.emplace(layout, *layout.mask, context.kernels);
+    for (std::size_t mode = 0; (layout.mask || layout.baseline) && mode < modes_; ++mode) {
+      uneven_.emplace_back(layout, mode);
+      if (layout.baseline) baselines_.emplace_back(*layout.baseline, layout.tie);
+    }
+  }
+
+  void climb(const Starts& starts, std::size_t start, bool grow, Visited& visited) {
+    starts.get(start, start_);
+    for (std::size_t mode = 0; mode < modes_; ++mode) {
+      for (Index& element : start_[mode]) element = layout_.rank[mode][element];
+    }
+    restart(grow ? Role::kPinned : Role::kMember);
+    double before = -std::numeric_limits<double>::infinity();
+    // The second test ends a climb that rounding would send in circles.
+    for (Move move = next_move(); move.mode != kNoMode && power() > before; move = next_move()) {
+      team_.check();
+      before = power();
+      hash_.toggle(move.mode, move.element);
+      // With pinned members, where a climb leads depends on its start.
+      if (!grow && hash_.is_landmark() && visited.visit(hash_)) return;
+      apply(move);
+      moved_ = true;
+    }
+    if (grow) {
+      set_start_roles(Role::kMember);
+      if (next_move().mode != kNoMode) return;
+    }
+    const bool recorded = !grow && moved_ && hash_.is_landmark();
+    if (recorded || !visited.visit(hash_)) maxima_.push_back({power(), layout_.to_original(box_.members)});
+  }
+
+  std::vector<Maximum>& maxima() { return maxima_; }
+
+ private:
+  double power() const { return boxclust::power(sum_, area_); }
+  double size(std::size_t mode) const { return static_cast<double>(box_.members[mode].size()); }
+
+  void restart(Role role) {
+    box_.assign(start_);
+    box_.reach = layout_.dim[lead_];
+    if (!layout_.tie.has(lead_)) box_.reach = reach_for(*std::max_element(start_[lead_].begin(), start_[lead_].end()) + 1);
+    values_.restart(box_);
+    if (mask_) mask_->restart(box_);
+    set_start_roles(role);
+    hash_ = {};
+    moved_ = false;
+    for (std::size_t mode = 0; mode < modes_; ++mode) {
+      if (mode == layout_.tie.second) continue;
+      for (const Index element : start_[mode]) hash_.toggle(mode, element);
+    }
+    total_ = 0;
+    masked_ = 0;
+    for (const Index element : start_[0]) {
+      total_ += values_.sum(0, element);
+      if (mask_) masked_ += mask_->sum(0, element);
+    }
+    if (layout_.baseline) {
+      sorted_ = start_;
+      for (Elements& elements : sorted_) std::sort(elements.begin(), elements.end());
+    }
+    measure(kNoMode);
+  }
+
+  void set_start_roles(Role role) {
+    for (std::size_t mode = 0; mode < modes_; ++mode) {
+      if (mode == layout_.tie.second) continue;
+      values_.with(mode, [&](auto& tally) {
+        for (const Index element : start_[mode]) tally.set_role(element, role);
+      });
+    }
+  }
+
+  Index reach_for(std::size_t elements) const {
+    const std::size_t core = layout_.core.lead_size();
+    const std::size_t reach = round_up(std::max<std::size_t>(elements, 4 * kBlockSize), kBlockSize);
+    return static_cast<Index>(std::min<std::size_t>(reach, elements <= core ? core : layout_.dim[lead_]));
+  }
+
+  // Brings the shifted sum and the area up to date after a move in `moved`.
+  void measure(std::size_t moved) {
+    cells_ = 1;
+    for (std::size_t mode = 0; mode < modes_; ++mode) cells_ *= size(mode) - (mode == layout_.tie.second ? 1 : 0);
+    area_ = layout_.observed(cells_, static_cast<double>(masked_));
+    sum_ = static_cast<double>(total_) - layout_.shift * area_;
+    if (!layout_.baseline) return;
+    std::size_t shortest = 0;
+    for (std::size_t mode = 0; mode < modes_; ++mode) {
+      if (mode == layout_.tie.second) continue;
+      if (mode != moved || layout_.tie.has(mode)) baselines_[mode].prepare(sorted_, mode);
+      if (size(mode) < size(shortest)) shortest = mode;
+    }
+    for (const Index element : sorted_[shortest]) sum_ -= layout_.scale * baselines_[shortest].of_element(element);
+  }
+
+  Outlook outlook(std::size_t mode) const {
+    const double members = size(mode);
+    const double inside = cells_ / members;
+    if (mode != layout_.tie.first) return {mode, sum_, area_, 1, inside, inside, members > 1};
+    return {mode, sum_, area_, 2, cells_ / (members - 1), inside, members > 2};
+  }
+
+  Index locate(const Move& move) {
+    return values_.with(move.mode, [&](auto& tally) { return tally.locate(move.adds); });
+  }
+
+  void offer_moves(std::size_t mode, BestMove& best) {
+    const Outlook view = outlook(mode);
+    if (!uneven_.empty()) {
+      uneven_[mode].offer(view, values_, mask_ ? &*mask_ : nullptr, layout_.baseline ? &baselines_[mode] : nullptr, best);
+      return;
+    }
+    values_.with(mode, [&](auto& tally) {
+      const auto offer = [&](bool adds, double total, double cells) {
+        best.offer({view.power_after(adds ? 1 : -1, total - layout_.shift * cells, cells), mode, adds});
+      };
+      const auto [low, high] = tally.extremes();
+      if (high > 0) offer(true, static_cast<double>(high), view.outside_cells);
+      if (view.may_shrink && tally.role_of(low) == Role::kMember) {
+        offer(false, static_cast<double>(tally.sum_of(low)), view.inside_cells);
+      }
+    });
+  }
+
+  // Whether a lead element whose sum is not kept could make a better move than the best so far.
+  bool may_reach_further(const BestMove& best) const {
+    if (box_.reach == layout_.dim[lead_]) return false;
+    if (sum_ <= 0) return true;
+    const Outlook view = outlook(lead_);
+    const double area = mask_ ? 1 : view.outside_cells;
+    const double bound = view.power_after(1, layout_.lead_bound(box_.reach, view.outside_cells) - layout_.shift * area, area);
+    // A later element loses a tie with an earlier one.
+    const Move& move = best.move();
+    return best.within_reach(bound) && !(move.mode == lead_ && move.adds && bound <= move.power);
+  }
+
+  Move next_move() {
+    for (;;) {
+      BestMove best(layout_, power());
+      for (std::size_t mode = 0; mode < modes_; ++mode) {
+        if (mode != layout_.tie.second) offer_moves(mode, best);
+      }
+      if (!may_reach_further(best)) {
+        Move move = best.move();
+        if (best.found() && move.element == kNoElement) move.element = locate(move);
+        return move;
+      }
+      const Index from = std::exchange(box_.reach, reach_for(std::size_t{box_.reach} + box_.reach / 2));
+      values_.gather(box_, lead_, from, box_.reach);
+      if (mask_) mask_->gather(box_, lead_, from, box_.reach);
+    }
+  }
+
+  void apply(const Move& move) {
+    const bool vertex = move.mode == layout_.tie.first;
+    const std::int64_t copies = (move.adds ? 1 : -1) * (vertex ? 2 : 1);
+    total_ += copies * values_.sum(move.mode, move.element);
+    if (mask_) masked_ += copies * mask_->sum(move.mode, move.element);
+    values_.with(move.mode, [&](auto& tally) { tally.set_role(move.element, move.adds ? Role::kMember : Role::kOutsider); });
+    toggle(move.mode, move.element, move.adds);
+    if (vertex) toggle(layout_.tie.second, move.element, move.adds);
+    measure(move.mode);
+  }
+
+  void toggle(std::size_t mode, Index element, bool adds) {
+    values_.spread(box_, mode, element, adds ? 1 : -1);
+    if (mask_) mask_->spread(box_, mode, element, adds ? 1 : -1);
+    if (adds) {
+      box_.add(mode, element);
+    } else {
+      box_.remove(mode, element);
+    }
+    if (!layout_.baseline) return;
+    const auto place = std::lower_bound(sorted_[mode].begin(), sorted_[mode].end(), element);
+    if (adds) {
+      sorted_[mode].insert(place, element);
+    } else {
+      sorted_[mode].erase(place);
+    }
+  }
+
+  const Layout& layout_;
+  const Team& team_;
+  std::size_t modes_;
+  std::size_t lead_;
+  LiveBox box_;
+  SliceSums values_;
+  std::optional<SliceSums> mask_;
+  std::vector<UnevenMoves> uneven_;
+  std::vector<SliceBaseline> baselines_;
+  Box sorted_;  // the members in order, for `baselines_`
+  Box start_;
+  BoxHash hash_;
+  bool moved_ = false;
+  std::int64_t total_ = 0;
+  std::int64_t masked_ = 0;
+  double cells_ = 0;
+  double area_ = 0;
+  double sum_ = 0;
+  std::vector<Maximum> maxima_;
+};
+
+}  // namespace
+
+std::vector<Box> climb(const Layout& layout, const Starts& starts, bool grow, const Context& context) {
+  Team& team = context.team;
+  Visited visited(starts.size());
+  std::vector<std::optional<Climber>> climbers(team.size());
+  team.begin_stage("Climbing", starts.size());
+  team.for_ranges(starts.size(), std::min<std::size_t>(starts.size() / 256 + 1, 64), [&](std::size_t from, std::size_t to, std::size_t worker) {
+    if (!climbers[worker]) climbers[worker].emplace(layout, context);
+    team.report(from);
+    for (std::size_t start = from; start < to; ++start) climbers[worker]->climb(starts, start, grow, visited);
+  });
+  std::vector<Maximum> maxima;
+  for (std::optional<Climber>& climber : climbers) {
+    if (climber) std::move(climber->maxima().begin(), climber->maxima().end(), std::back_inserter(maxima));
+  }
+  std::sort(maxima.begin(), maxima.end(), [](const Maximum& a, const Maximum& b) {
+    return a.power != b.power ? a.power > b.power : a.box < b.box;
+  });
+  std::vector<Box> boxes;
+  for (Maximum& maximum : maxima) {
+    if (boxes.empty() || boxes.back() != maximum.box) boxes.push_back(std::move(maximum.box));
+  }
+  return boxes;
+}
+
+}  // namespace boxclust

@@ -1,0 +1,159 @@
+// One small integer a cell, stored for quick slice sums.
+//
+// The heaviest elements of the longest mode, the lead, span a dense core, which is kept once a
+// mode with that mode's fibers contiguous. The other cells are kept as sparse slices.
+#ifndef BOXCLUST_CLIMB_LAYER_H
+#define BOXCLUST_CLIMB_LAYER_H
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
+#include "../core/kernels.h"
+#include "../tensor/cell_index.h"
+
+namespace boxclust {
+
+struct Core {
+  Core() = default;
+  Core(const std::vector<Index>& tensor_dim, std::size_t lead_mode, Index lead_size);
+
+  Index lead_size() const { return dim[lead]; }
+  // Where the fibers along `target` through the cross-section of `box` begin. If `pinned` is a
+  // mode, `element` stands in for its members. Members may come in any order.
+  void list_fibers(const Box& box, std::size_t target, std::size_t pinned, Index element,
+                   std::vector<Index>& offsets, Elements& scratch) const {
+    offsets.resize(1);
+    offsets[0] = pinned == kNoMode ? 0 : element * strides[target][pinned];
+    for (std::size_t mode = 0; mode < dim.size(); ++mode) {
+      if (mode == target || mode == pinned) continue;
+      const Elements* members = &box[mode];
+      if (mode == lead && partial) {
+        scratch.clear();
+        std::copy_if(members->begin(), members->end(), std::back_inserter(scratch),
+                     [&](Index member) { return member < lead_size(); });
+        members = &scratch;
+      }
+      expand_offsets(offsets, members->data(), members->data() + members->size(), strides[target][mode]);
+    }
+  }
+
+  std::vector<Index> dim;
+  std::size_t lead = 0;
+  bool partial = false;
+  std::size_t cells = 0;
+  std::vector<std::vector<Index>> strides;  // by copy and mode
+};
+
+class Layer {
+ public:
+  // An entry is a cell's coordinates, with its value in place of the slice's own coordinate.
+  struct Slices {
+    std::vector<std::size_t> begin;
+    Buffer<Index> entries;
+  };
+
+  // A layer of bytes holds only 0 and 1. The second mode of a tie gets no copy.
+  Layer(const std::vector<Index>& dim, const Core& core, const Tie& tie, bool bytes);
+
+  // To fill the layer: either set every stored cell, or write the first copy and transpose it.
+  // A cell outside the core is appended to `rest`, which must come back through keep().
+  void set(const Cell& cell, Index value, std::vector<Index>& rest);
+  void keep(std::vector<std::vector<Index>> rest) { rest_ = std::move(rest); }
+  template <class Use>
+  void with_first_copy(Use use) {
+    if (bytes_) {
+      use(byte_copies_[0].data());
+    } else {
+      use(word_copies_[0].data());
+    }
+  }
+  void transpose(Team& team);
+
+  // Adds the elements [from, from + length) of at most kMaxFibers fibers to `sums`.
+  void add_fibers(const Kernels& kernels, std::size_t mode, const Index* offsets, std::size_t count,
+                  std::size_t from, std::size_t length, int sign, std::int32_t* sums) const {
+    if (bytes_) {
+      kernels.add_bytes(byte_copies_[mode].data() + from, offsets, count, length, sign, sums);
+    } else {
+      kernels.add_words(word_copies_[mode].data() + from, offsets, count, length, sign, sums);
+    }
+  }
+
+  // Sorted by the lead mode within a slice. Built on first use: many searches never leave the core.
+  const Slices& slices(std::size_t mode) const {
+    if (!sliced_.load(std::memory_order_acquire)) build_slices();
+    return slices_[mode];
+  }
+
+  // visit(cell, value) for the cells outside the core that lie in the cross-section of the marked
+  // `box` and whose element of `target` is in [from, to).
+  template <class Visit>
+  void for_each_crossing(const Box& box, const BoxMarks& marks, std::size_t target, Index from,
+                         Index to, Visit visit) const {
+    const std::size_t modes = box.size();
+    const std::size_t pivot = cheapest_pivot(box, target, from, to);
+    if (pivot == kNoMode) return;
+    const Slices& pivot_slices = slices(pivot);
+    const bool ordered = target == core_.lead && pivot != target;
+    Cell cell{};
+    const auto scan = [&](Index element) {
+      const Index* entry = &pivot_slices.entries[pivot_slices.begin[element]];
+      const Index* end = &pivot_slices.entries[pivot_slices.begin[element + 1]];
+      for (; entry != end && !(ordered && entry[target] >= to); entry += modes) {
+        bool inside = pivot == target || entry[target] - from < to - from;
+        for (std::size_t mode = 0; mode < modes; ++mode) {
+          if (mode != pivot && mode != target) inside &= marks.has(mode, entry[mode]);
+        }
+        if (!inside) continue;
+        for (std::size_t mode = 0; mode < modes; ++mode) cell[mode] = entry[mode];
+        cell[pivot] = element;
+        visit(cell, entry[pivot]);
+      }
+    };
+    if (pivot == target) {
+      for (Index element = from; element < to; ++element) scan(element);
+    } else {
+      for (const Index element : box[pivot]) scan(element);
+    }
+  }
+
+ private:
+  void build_slices() const;
+  std::size_t cheapest_pivot(const Box& box, std::size_t target, Index from, Index to) const;
+
+  std::vector<Index> dim_;
+  const Core& core_;
+  std::size_t skipped_;
+  bool bytes_;
+  std::vector<Buffer<std::uint8_t>> byte_copies_;
+  std::vector<Buffer<std::uint16_t>> word_copies_;
+  mutable std::vector<std::vector<Index>> rest_;
+  mutable std::vector<Slices> slices_;
+  mutable std::atomic<bool> sliced_{false};
+  mutable std::mutex slicing_;
+};
+
+inline void Layer::set(const Cell& cell, Index value, std::vector<Index>& rest) {
+  const std::size_t modes = dim_.size();
+  if (cell[core_.lead] >= core_.lead_size()) {
+    for (std::size_t mode = 0; mode < modes; ++mode) rest.push_back(cell[mode]);
+    rest.push_back(value);
+    return;
+  }
+  for (std::size_t copy = 0; copy < modes; ++copy) {
+    if (copy == skipped_) continue;
+    const Index* strides = core_.strides[copy].data();
+    Index offset = 0;
+    for (std::size_t mode = 0; mode < modes; ++mode) offset += cell[mode] * strides[mode];
+    if (bytes_) {
+      byte_copies_[copy][offset] = static_cast<std::uint8_t>(value);
+    } else {
+      word_copies_[copy][offset] = static_cast<std::uint16_t>(value);
+    }
+  }
+}
+
+}  // namespace boxclust
+
+#endif

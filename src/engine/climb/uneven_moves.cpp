@@ -1,0 +1,113 @@
+#include "uneven_moves.h"
+
+namespace boxclust {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+template <class Sums>
+struct UnevenMoves::Reader {
+  const Layout& layout;
+  const Outlook& outlook;
+  const Sums& values;
+  const Sums* mask;
+  const SliceBaseline* baseline;
+
+  double masked(Index element) const { return mask != nullptr ? static_cast<double>(mask->key(element)) : 0; }
+
+  // The slope is the worth of a cell at which a slice just breaks even, which makes the bound tight.
+  void summarize(Index first, Index last, Block& block) const {
+    const double even = layout.shift + (outlook.area > 0 ? outlook.sum / outlook.area / 2 : 0);
+    block.slope = layout.mask_is_observed ? even : -even;
+    Side outsiders{-kInfinity, kInfinity, 0};
+    Side members = outsiders;
+    const auto include = [](Side& side, double edge, double count) {
+      side = {std::max(side.edge, edge), std::min(side.least_masked, count), std::max(side.most_masked, count)};
+    };
+    for (Index element = first; element < last; ++element) {
+      const auto key = values.key(element);
+      const double count = masked(element);
+      const double edge = static_cast<double>(Sums::sum_of(key)) - block.slope * count;
+      if (key >= 0) {
+        include(outsiders, edge, count);
+      } else {
+        include(members, -edge, count);
+      }
+    }
+    block.sides = {outsiders, members};
+    block.stale = false;
+  }
+
+  // The power is convex in a slice's sum and area, so its bound lies at an end of the range.
+  double bound(const Block& block, bool adds) const {
+    const Side& side = block.sides[adds ? 0 : 1];
+    if (side.edge == -kInfinity || !(adds || outlook.may_shrink)) return -kInfinity;
+    const double sign = adds ? 1 : -1;
+    const double expected =
+        baseline != nullptr ? layout.scale * baseline->of_weight(adds ? block.least_weight : block.most_weight) : 0;
+    double highest = 0;
+    for (const double count : {side.least_masked, side.most_masked}) {
+      const double area = layout.observed(adds ? outlook.outside_cells : outlook.inside_cells, count);
+      if (outlook.area + sign * outlook.copies * area <= 0) return kInfinity;
+      const double sum = sign * side.edge + block.slope * count - layout.shift * area - expected;
+      highest = std::max(highest, outlook.power_after(sign, sum, area));
+    }
+    return highest * (1 + 1e-12);
+  }
+
+  void offer(Index first, Index last, bool adds, BestMove& best) const {
+    const Role role = adds ? Role::kOutsider : Role::kMember;
+    for (Index element = first; element < last; ++element) {
+      const auto key = values.key(element);
+      if (Sums::role_of(key) != role) continue;
+      const double area = layout.observed(adds ? outlook.outside_cells : outlook.inside_cells, masked(element));
+      if (area <= 0 || (!adds && outlook.copies * area >= outlook.area)) continue;
+      double sum = static_cast<double>(Sums::sum_of(key)) - layout.shift * area;
+      if (adds && sum <= 0 && outlook.sum > 0) continue;
+      if (baseline != nullptr) sum -= layout.scale * baseline->of_element(element);
+      best.offer({outlook.power_after(adds ? 1 : -1, sum, area), outlook.mode, adds, element});
+    }
+  }
+};
+
+UnevenMoves::UnevenMoves(const Layout& layout, std::size_t mode)
+    : layout_(layout), blocks_(round_up(layout.dim[mode], kBlockSize) / kBlockSize) {
+  for (std::size_t block = 0; layout.baseline && block < blocks_.size(); ++block) {
+    const double* weights = layout.baseline->weights[mode].data();
+    const auto [least, most] = std::minmax_element(
+        weights + block * kBlockSize, weights + std::min<std::size_t>(layout.dim[mode], (block + 1) * kBlockSize));
+    blocks_[block].least_weight = *least;
+    blocks_[block].most_weight = *most;
+  }
+}
+
+void UnevenMoves::offer(const Outlook& outlook, SliceSums& values, SliceSums* mask,
+                        const SliceBaseline* baseline, BestMove& best) {
+  const std::size_t mode = outlook.mode;
+  values.with(mode, [&](auto& sums) {
+    using Sums = std::remove_reference_t<decltype(sums)>;
+    Sums* counts = mask != nullptr ? &mask->as<Sums>(mode) : nullptr;
+    for (Sums* tally : {&sums, counts}) {
+      if (tally == nullptr) continue;
+      tally->changed().for_each([&](Index block) { blocks_[block].stale = true; });
+      tally->changed().clear();
+    }
+    const Reader<Sums> reader{layout_, outlook, sums, counts, baseline};
+    const auto read = [&](Index number) {
+      Block& block = blocks_[number];
+      const Index first = number * kBlockSize;
+      const Index last = std::min(layout_.dim[mode], first + kBlockSize);
+      if (block.stale) reader.summarize(first, last, block);
+      for (const bool adds : {true, false}) {
+        if (best.within_reach(reader.bound(block, adds))) reader.offer(first, last, adds, best);
+      }
+    };
+    // A slice with nothing in it can only help a box that is not above the baseline.
+    if (outlook.sum > 0) {
+      sums.used().for_each(read);
+    } else {
+      for (Index number = 0; number < blocks_.size(); ++number) read(number);
+    }
+  });
+}
+
+}  // namespace boxclust

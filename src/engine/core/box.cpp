@@ -1,0 +1,65 @@
+#include "box.h"
+
+#include <algorithm>
+#include <iterator>
+#include <numeric>
+
+namespace boxclust {
+namespace {
+
+double count_without(const Box& box, const Tie& tie, std::size_t skip) {
+  const bool pairs = tie && !tie.has(skip);
+  double cells = 1;
+  if (pairs) {
+    const Elements& a = box[tie.first];
+    const Elements& b = box[tie.second];
+    cells = static_cast<double>(a.size()) * static_cast<double>(b.size()) -
+            static_cast<double>(intersect(a, b).size());
+  }
+  for (std::size_t mode = 0; mode < box.size(); ++mode) {
+    if (mode != skip && !(tie && tie.has(mode))) cells *= static_cast<double>(box[mode].size());
+  }
+  return cells;
+}
+
+}  // namespace
+
+double count_cells(const Box& box, const Tie& tie) { return count_without(box, tie, kNoMode); }
+
+double count_slice_cells(const Box& box, const Tie& tie, std::size_t mode, Index element) {
+  const double rest = count_without(box, tie, mode);
+  if (!tie.has(mode)) return rest;
+  const Elements& partners = box[tie.partner(mode)];
+  const bool loop = std::binary_search(partners.begin(), partners.end(), element);
+  return rest * static_cast<double>(partners.size() - (loop ? 1 : 0));
+}
+
+Elements intersect(const Elements& a, const Elements& b) {
+  Elements shared;
+  std::set_intersection(a.begin(), a.end(), b.begin(), b.end(), std::back_inserter(shared));
+  return shared;
+}
+
+void sort_and_drop_repeats(Elements& elements) {
+  std::sort(elements.begin(), elements.end());
+  elements.erase(std::unique(elements.begin(), elements.end()), elements.end());
+}
+
+void join_vertices(const Tie& tie, Box& box) {
+  if (!tie) return;
+  Elements& vertices = box[tie.first];
+  vertices.insert(vertices.end(), box[tie.second].begin(), box[tie.second].end());
+  sort_and_drop_repeats(vertices);
+  box[tie.second] = vertices;
+}
+
+Box whole_box(const std::vector<Index>& dim) {
+  Box box;
+  for (const Index size : dim) {
+    box.emplace_back(size);
+    std::iota(box.back().begin(), box.back().end(), Index{0});
+  }
+  return box;
+}
+
+}  // namespace boxclust

@@ -1,0 +1,97 @@
+// The vocabulary that the whole engine shares.
+#ifndef BOXCLUST_CORE_BOX_H
+#define BOXCLUST_CORE_BOX_H
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <vector>
+
+namespace boxclust {
+
+using Index = std::uint32_t;
+using Elements = std::vector<Index>;
+// One list of elements a mode, sorted unless said otherwise.
+using Box = std::vector<Elements>;
+
+constexpr std::size_t kMaxModes = 32;
+constexpr std::size_t kNoMode = kMaxModes;
+using Cell = std::array<Index, kMaxModes>;
+
+// A fault that the user can mend. Its text is shown as it is.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Two modes that are one set of vertices. The engine sees such a tensor as symmetric, with an
+// unobserved diagonal, so it counts each edge twice until it reports.
+struct Tie {
+  std::size_t first = kNoMode;
+  std::size_t second = kNoMode;
+
+  explicit operator bool() const { return first != kNoMode; }
+  bool has(std::size_t mode) const { return mode == first || mode == second; }
+  std::size_t partner(std::size_t mode) const { return mode == first ? second : first; }
+  double copies() const { return *this ? 2 : 1; }
+};
+
+// The number of cells in `box`, the diagonal of tied modes aside.
+double count_cells(const Box& box, const Tie& tie);
+
+// The number of cells that `box` shares with the slice of one element of `mode`.
+double count_slice_cells(const Box& box, const Tie& tie, std::size_t mode, Index element);
+
+Elements intersect(const Elements& a, const Elements& b);
+
+void sort_and_drop_repeats(Elements& elements);
+
+// Gives both modes of a tie every vertex that either has.
+void join_vertices(const Tie& tie, Box& box);
+
+Box whole_box(const std::vector<Index>& dim);
+
+constexpr std::size_t round_up(std::size_t n, std::size_t step) {
+  return (n + step - 1) / step * step;
+}
+
+// Steps `at` to the next tuple below `size`, the first mode fastest, leaving mode `skip` alone.
+// False after the last tuple.
+inline bool next_tuple(Cell& at, const std::vector<Index>& size, std::size_t skip) {
+  for (std::size_t mode = 0; mode < size.size(); ++mode) {
+    if (mode == skip) continue;
+    if (++at[mode] < size[mode]) return true;
+    at[mode] = 0;
+  }
+  return false;
+}
+
+inline std::vector<Index> sizes_of(const Box& box) {
+  std::vector<Index> sizes;
+  sizes.reserve(box.size());
+  for (const Elements& elements : box) sizes.push_back(static_cast<Index>(elements.size()));
+  return sizes;
+}
+
+// Replaces `offsets` by every sum of one of them and `stride` times an element of [first, last).
+inline void expand_offsets(std::vector<Index>& offsets, const Index* first, const Index* last,
+                           Index stride) {
+  const std::size_t before = offsets.size();
+  const auto count = static_cast<std::size_t>(last - first);
+  offsets.resize(before * count);
+  Index* out = offsets.data();
+  if (before == 1 && count > 0) {
+    const Index base = out[0];
+    for (std::size_t i = 0; i < count; ++i) out[i] = base + first[i] * stride;
+    return;
+  }
+  for (std::size_t i = count; i-- > 0;) {
+    const Index shift = first[i] * stride;
+    for (std::size_t j = 0; j < before; ++j) out[i * before + j] = out[j] + shift;
+  }
+}
+
+}  // namespace boxclust
+
+#endif

@@ -1,0 +1,47 @@
+// The inner loops. Each has a portable form and an AVX2 form, which give the same bits.
+#ifndef BOXCLUST_CORE_KERNELS_H
+#define BOXCLUST_CORE_KERNELS_H
+
+#include <cstddef>
+#include <cstdint>
+
+#include "box.h"
+
+namespace boxclust {
+
+// Kernels may read this many items past a fiber's end, and sums come in multiples of it.
+constexpr std::size_t kPadding = 32;
+// So many 16-bit values add up within an int32.
+constexpr std::size_t kMaxFibers = 32768;
+constexpr std::size_t kLanes = 4;
+
+template <class Sum>
+struct Range {
+  Sum low;
+  Sum high;
+};
+
+struct Kernels {
+  // sums[i] += sign * base[offset + i], for i below `length` and each of `count` offsets.
+  void (*add_bytes)(const std::uint8_t* base, const Index* offsets, std::size_t count,
+                    std::size_t length, int sign, std::int32_t* sums);
+  void (*add_words)(const std::uint16_t* base, const Index* offsets, std::size_t count,
+                    std::size_t length, int sign, std::int32_t* sums);
+  // These three may read up to the next multiple of 8. A key that is sought must be there.
+  Range<std::int32_t> (*range)(const std::int32_t* lows, const std::int32_t* highs,
+                               std::size_t length);
+  std::size_t (*find_first)(const std::int32_t* keys, std::size_t length, std::int32_t key);
+  std::size_t (*find_last)(const std::int32_t* keys, std::size_t length, std::int32_t key);
+  // The fall in RSS if the cells of `rows` were lifted from `levels` to `level`, in each lane.
+  // A row has kLanes levels, and kLanes sums followed by kLanes counts in `cells`.
+  void (*lift_gain)(const double* cells, const double* levels, const Index* rows,
+                    std::size_t count, double level, double* lanes);
+};
+
+const Kernels& portable_kernels();
+// Null where the processor or the compiler has no AVX2.
+const Kernels* avx2_kernels();
+
+}  // namespace boxclust
+
+#endif

@@ -1,0 +1,170 @@
+#include "kernels.h"
+
+// MinGW spills 32-byte registers to a stack that is not aligned for them (GCC bug 54412).
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
+
+#include <immintrin.h>
+
+#include <algorithm>
+
+#define BOXCLUST_AVX2 __attribute__((target("avx2,popcnt")))
+
+namespace boxclust {
+namespace {
+
+BOXCLUST_AVX2 inline __m256i load(const void* from) {
+  return _mm256_loadu_si256(static_cast<const __m256i*>(from));
+}
+
+BOXCLUST_AVX2 inline __m256i widen_words(const void* from) {
+  return _mm256_cvtepu16_epi32(_mm_loadu_si128(static_cast<const __m128i*>(from)));
+}
+
+BOXCLUST_AVX2 inline void add_to(std::int32_t* sums, __m256i total, __m256i signs) {
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(sums),
+                      _mm256_add_epi32(load(sums), _mm256_sign_epi32(total, signs)));
+}
+
+// `sign` in the first `left` lanes and 0 in the others, which hold what follows the fiber.
+BOXCLUST_AVX2 inline __m256i tail_signs(std::ptrdiff_t left, __m256i signs) {
+  const __m256i inside = _mm256_cmpgt_epi32(_mm256_set1_epi32(static_cast<int>(left)),
+                                            _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+  return _mm256_and_si256(inside, signs);
+}
+
+// Bytes hold 0 or 1, so 255 of them add up within a byte.
+BOXCLUST_AVX2 void add_bytes(const std::uint8_t* base, const Index* offsets, std::size_t count,
+                             std::size_t length, int sign, std::int32_t* sums) {
+  const __m256i signs = _mm256_set1_epi32(sign);
+  for (std::size_t first = 0; first < count; first += 255) {
+    const std::size_t last = std::min(count, first + 255);
+    for (std::size_t from = 0; from < length; from += 32) {
+      __m256i total = _mm256_setzero_si256();
+      for (std::size_t f = first; f < last; ++f) {
+        total = _mm256_add_epi8(total, load(base + from + offsets[f]));
+      }
+      const auto left = static_cast<std::ptrdiff_t>(length - from);
+      if (left < 32) {
+        const __m256i lanes = _mm256_setr_epi64x(0x0706050403020100, 0x0f0e0d0c0b0a0908,
+                                                 0x1716151413121110, 0x1f1e1d1c1b1a1918);
+        total = _mm256_and_si256(
+            total, _mm256_cmpgt_epi8(_mm256_set1_epi8(static_cast<char>(left)), lanes));
+      }
+      const __m128i low = _mm256_castsi256_si128(total);
+      const __m128i high = _mm256_extracti128_si256(total, 1);
+      add_to(sums + from, _mm256_cvtepu8_epi32(low), signs);
+      add_to(sums + from + 8, _mm256_cvtepu8_epi32(_mm_srli_si128(low, 8)), signs);
+      add_to(sums + from + 16, _mm256_cvtepu8_epi32(high), signs);
+      add_to(sums + from + 24, _mm256_cvtepu8_epi32(_mm_srli_si128(high, 8)), signs);
+    }
+  }
+}
+
+BOXCLUST_AVX2 void add_words(const std::uint16_t* base, const Index* offsets, std::size_t count,
+                             std::size_t length, int sign, std::int32_t* sums) {
+  const __m256i signs = _mm256_set1_epi32(sign);
+  std::size_t from = 0;
+  if (count == 1) {
+    const std::uint16_t* fiber = base + offsets[0];
+    for (; from + 16 <= length; from += 16) {
+      add_to(sums + from, widen_words(fiber + from), signs);
+      add_to(sums + from + 8, widen_words(fiber + from + 8), signs);
+    }
+  }
+  for (; from < length; from += 16) {
+    // Pairs of words are added as 32-bit lanes; the odd words' own total then parts them.
+    __m256i pairs = _mm256_setzero_si256();
+    __m256i odd = _mm256_setzero_si256();
+    for (std::size_t f = 0; f < count; ++f) {
+      const __m256i words = load(base + from + offsets[f]);
+      pairs = _mm256_add_epi32(pairs, words);
+      odd = _mm256_add_epi32(odd, _mm256_srli_epi32(words, 16));
+    }
+    const __m256i even = _mm256_sub_epi32(pairs, _mm256_slli_epi32(odd, 16));
+    const __m256i low = _mm256_unpacklo_epi32(even, odd);
+    const __m256i high = _mm256_unpackhi_epi32(even, odd);
+    const auto left = static_cast<std::ptrdiff_t>(length - from);
+    add_to(sums + from, _mm256_permute2x128_si256(low, high, 0x20), tail_signs(left, signs));
+    add_to(sums + from + 8, _mm256_permute2x128_si256(low, high, 0x31),
+           tail_signs(left - 8, signs));
+  }
+}
+
+BOXCLUST_AVX2 Range<std::int32_t> range(const std::int32_t* lows, const std::int32_t* highs,
+                                        std::size_t length) {
+  __m256i low = load(lows);
+  __m256i high = load(highs);
+  std::size_t i = 8;
+  for (; i + 24 < length; i += 32) {
+    low = _mm256_min_epi32(
+        low, _mm256_min_epi32(_mm256_min_epi32(load(lows + i), load(lows + i + 8)),
+                              _mm256_min_epi32(load(lows + i + 16), load(lows + i + 24))));
+    high = _mm256_max_epi32(
+        high, _mm256_max_epi32(_mm256_max_epi32(load(highs + i), load(highs + i + 8)),
+                               _mm256_max_epi32(load(highs + i + 16), load(highs + i + 24))));
+  }
+  for (; i < length; i += 8) {
+    low = _mm256_min_epi32(low, load(lows + i));
+    high = _mm256_max_epi32(high, load(highs + i));
+  }
+  // Flipping the bits of the lows reverses their order, so one reduction serves both.
+  low = _mm256_xor_si256(low, _mm256_set1_epi32(-1));
+  const __m256i mixed =
+      _mm256_max_epi32(_mm256_unpacklo_epi32(low, high), _mm256_unpackhi_epi32(low, high));
+  __m128i both = _mm_max_epi32(_mm256_castsi256_si128(mixed), _mm256_extracti128_si256(mixed, 1));
+  both = _mm_max_epi32(both, _mm_srli_si128(both, 8));
+  return {~_mm_cvtsi128_si32(both), _mm_extract_epi32(both, 1)};
+}
+
+BOXCLUST_AVX2 inline unsigned matches(const std::int32_t* keys, __m256i key) {
+  return static_cast<unsigned>(
+      _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(load(keys), key))));
+}
+
+BOXCLUST_AVX2 std::size_t find_first(const std::int32_t* keys, std::size_t /*length*/,
+                                     std::int32_t key) {
+  const __m256i sought = _mm256_set1_epi32(key);
+  for (std::size_t i = 0;; i += 8) {
+    const unsigned found = matches(keys + i, sought);
+    if (found != 0) return i + static_cast<std::size_t>(__builtin_ctz(found));
+  }
+}
+
+BOXCLUST_AVX2 std::size_t find_last(const std::int32_t* keys, std::size_t length,
+                                    std::int32_t key) {
+  const __m256i sought = _mm256_set1_epi32(key);
+  for (std::size_t i = round_up(length, 8) - 8;; i -= 8) {
+    const unsigned found = matches(keys + i, sought);
+    if (found != 0) return i + 31 - static_cast<std::size_t>(__builtin_clz(found));
+  }
+}
+
+BOXCLUST_AVX2 void lift_gain(const double* cells, const double* levels, const Index* rows,
+                             std::size_t count, double level, double* lanes) {
+  const __m256d after = _mm256_set1_pd(level);
+  const __m256d zero = _mm256_setzero_pd();
+  __m256d total = zero;
+  for (std::size_t r = 0; r < count; ++r) {
+    const double* cell = cells + 2 * kLanes * rows[r];
+    const __m256d before = _mm256_loadu_pd(levels + kLanes * rows[r]);
+    const __m256d sum = _mm256_loadu_pd(cell);
+    total += _mm256_max_pd(after - before, zero) *
+             (sum + sum - _mm256_loadu_pd(cell + kLanes) * (after + before));
+  }
+  _mm256_storeu_pd(lanes, total);
+}
+
+}  // namespace
+
+const Kernels* avx2_kernels() {
+  static const Kernels kernels{add_bytes, add_words, range, find_first, find_last, lift_gain};
+  return __builtin_cpu_supports("avx2") ? &kernels : nullptr;
+}
+
+}  // namespace boxclust
+
+#else
+
+const boxclust::Kernels* boxclust::avx2_kernels() { return nullptr; }
+
+#endif

@@ -1,0 +1,76 @@
+#include "merge.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace boxclust {
+namespace {
+
+// One stable counting sort a mode, so that no number needs to hold a cell's position in the array.
+std::vector<Index> array_order(const Tensor& listing, Team& team) {
+  std::vector<Index> order(listing.stored);
+  std::vector<Index> sorted(listing.stored);
+  std::iota(order.begin(), order.end(), Index{0});
+  for (std::size_t mode = 0; mode < listing.modes(); ++mode) {
+    team.check();
+    const int* index = listing.index[mode];
+    std::vector<Index> next(std::size_t{listing.dim[mode]} + 2, 0);
+    for (std::size_t row = 0; row < listing.stored; ++row) {
+      if (static_cast<Index>(index[row]) - 1 >= listing.dim[mode]) {
+        throw Error("`x` lists a cell outside its dimensions. Rebuild the object.");
+      }
+      ++next[static_cast<Index>(index[row]) + 1];
+    }
+    std::partial_sum(next.begin(), next.end(), next.begin());
+    for (const Index row : order) sorted[next[static_cast<Index>(index[row])]++] = row;
+    order.swap(sorted);
+  }
+  return order;
+}
+
+// Sorts first, so that the order of the rows cannot reach the last bit of a sum.
+double combine(std::vector<double>& values, Aggregate aggregate) {
+  if (values.empty()) return kUnobserved;
+  const auto count = static_cast<double>(values.size());
+  if (aggregate == Aggregate::kCount) return count;
+  std::sort(values.begin(), values.end());
+  if (aggregate == Aggregate::kMin) return values.front();
+  if (aggregate == Aggregate::kMax) return values.back();
+  const double sum = std::accumulate(values.begin(), values.end(), 0.0);
+  return aggregate == Aggregate::kSum ? sum : std::clamp(sum / count, values.front(), values.back());
+}
+
+}  // namespace
+
+Merged merge_cells(const Tensor& listing, Aggregate aggregate, Team& team) {
+  std::vector<Index> order = array_order(listing, team);
+  std::vector<std::uint8_t> repeats(order.size() + 1, 0);
+  std::vector<double> values(order.size());
+  team.for_ranges(order.size(), kCellsPerJob, [&](std::size_t from, std::size_t to, std::size_t) {
+    for (std::size_t i = from; i < to; ++i) {
+      values[i] = listing.values[order[i]];
+      const auto same = [&](const int* index) { return index[order[i]] == index[order[i - 1]]; };
+      repeats[i] = i > 0 && std::all_of(listing.index.begin(), listing.index.end(), same) ? 1 : 0;
+    }
+  });
+  const bool keeps_first = aggregate == Aggregate::kRefuse || aggregate == Aggregate::kFirst;
+  std::vector<double> observed;
+  std::size_t cells = 0;
+  for (std::size_t from = 0, to = 1; from < order.size(); from = to++) {
+    for (; repeats[to] != 0; ++to) {
+      const bool equal = values[to] == values[from] || (std::isnan(values[to]) && std::isnan(values[from]));
+      if (!equal && aggregate == Aggregate::kRefuse) return {{}, {}, std::pair(order[from], order[to])};
+    }
+    observed.clear();
+    for (std::size_t i = from; i < to && !keeps_first; ++i) {
+      if (!std::isnan(values[i])) observed.push_back(values[i]);
+    }
+    values[cells] = keeps_first ? values[from] : combine(observed, aggregate);
+    order[cells++] = order[from];
+  }
+  order.resize(cells);
+  values.resize(cells);
+  return {std::move(order), std::move(values), std::nullopt};
+}
+
+}  // namespace boxclust

@@ -1,0 +1,28 @@
+// Puts listed cells in array order and merges those that repeat.
+#ifndef BOXCLUST_INPUT_MERGE_H
+#define BOXCLUST_INPUT_MERGE_H
+
+#include <optional>
+
+#include "../core/team.h"
+#include "../tensor/tensor.h"
+
+namespace boxclust {
+
+enum class Aggregate { kRefuse, kFirst, kSum, kMean, kMax, kMin, kCount };
+
+struct Merged {
+  // For each distinct cell, a row that lists it, and its value.
+  std::vector<Index> rows;
+  std::vector<double> values;
+  // With kRefuse, two rows that give one cell different values.
+  std::optional<std::pair<Index, Index>> conflict;
+};
+
+// `listing` is a sparse tensor of doubles whose cells come in any order, any number of times.
+// Unobserved rows count only for a cell that has no other.
+Merged merge_cells(const Tensor& listing, Aggregate aggregate, Team& team);
+
+}  // namespace boxclust
+
+#endif

@@ -1,0 +1,74 @@
+// A list of chosen boxes among candidates, with what each candidate is worth given the others.
+#ifndef BOXCLUST_SELECT_MODEL_H
+#define BOXCLUST_SELECT_MODEL_H
+
+#include "measure.h"
+
+namespace boxclust {
+
+// Sums count both directions of an edge.
+class Model {
+ public:
+  struct Change {
+    Index box;
+    double old_gain;
+  };
+
+  Model(const Shifted& shifted, const std::vector<Box>& boxes, const Context& context);
+
+  const std::vector<Index>& chosen() const { return chosen_; }
+  const BoxMeasure& measure(Index box) const { return measures_[box]; }
+  // The RSS with the first `count` chosen boxes.
+  double rss(std::size_t count) const { return rss_[count]; }
+  double rss() const { return rss_.back(); }
+  // Below this, a gain or an RSS is rounding.
+  double negligible() const { return 1e-11 * rss_[0]; }
+  // How much lower the RSS is with this box than without it, the other chosen boxes staying.
+  double gain(Index box) const { return gains_[box]; }
+
+  void push(Index box);
+  // The gains that the last push changed, which pop() puts back.
+  const std::vector<Change>& last_changes() const { return changes_.back(); }
+  void pop();
+  // Stops keeping the gain of a box that is not chosen and never will be.
+  void retire(Index box) { states_[box] = State::kRetired; }
+
+ private:
+  enum class State : std::uint8_t { kCandidate, kChosen, kRetired };
+  struct Table {
+    Partition partition;
+    std::vector<double> masses;
+  };
+
+  void index_elements();
+  std::vector<Index> neighbours(Index box);
+  void update_gains(const Table& table, double level);
+  void paint(const Partition& partition);
+
+  const Context& context_;
+  const std::vector<Box>& boxes_;
+  CellIndex index_;
+  Measurer measurer_;
+  Partitioner partitioner_;
+  std::vector<BoxMeasure> measures_;
+  std::vector<double> levels_;
+  std::vector<double> gains_;
+  std::vector<State> states_;
+  std::vector<Index> chosen_;
+  std::vector<double> rss_;
+  std::vector<std::vector<Change>> changes_;
+  // The boxes that hold each element: by mode, the runs of `holders_` that `holder_begin_` marks.
+  std::vector<std::vector<std::size_t>> holder_begin_;
+  std::vector<std::vector<Index>> holders_;
+  std::vector<std::uint8_t> listed_;
+  // A removal makes the selection push the same small boxes again.
+  std::vector<std::vector<Table>> cache_;
+  std::size_t cached_bytes_ = 0;
+  // The greatest and the second greatest level of the chosen boxes on each tile.
+  std::vector<double> top_;
+  std::vector<double> second_;
+};
+
+}  // namespace boxclust
+
+#endif

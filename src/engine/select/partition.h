@@ -1,0 +1,93 @@
+// Cuts a box into tiles, each wholly inside or outside every other box.
+//
+// Elements that the same other boxes hold form a class, and a tile is a product of classes. The
+// number of tiles follows how the boxes overlap, not how large they are.
+#ifndef BOXCLUST_SELECT_PARTITION_H
+#define BOXCLUST_SELECT_PARTITION_H
+
+#include <functional>
+
+#include "../core/kernels.h"
+#include "../tensor/cell_index.h"
+
+namespace boxclust {
+
+// Tiles form a table. Its columns are the classes of one mode, in bands of kLanes for the vector
+// kernels, and its rows are the products of the classes of the other modes.
+struct Partition {
+  struct Band {
+    Index band;
+    Index lanes;  // one bit each
+  };
+  // The tiles that another box holds.
+  struct Overlap {
+    Index box;
+    std::vector<Index> rows;
+    std::vector<Band> bands;
+  };
+
+  std::size_t bands() const { return round_up(class_count[column_mode], kLanes) / kLanes; }
+  std::size_t slots() const { return bands() * rows * kLanes; }
+  // A tile's slot is the sum of these over its classes.
+  Index slot_part(std::size_t mode, Index of_class) const {
+    constexpr auto kWidth = static_cast<Index>(kLanes);
+    return mode == column_mode ? of_class / kWidth * rows * kWidth + of_class % kWidth
+                               : of_class * row_stride[mode] * kWidth;
+  }
+  // The elements of each class of each mode.
+  std::vector<std::vector<Elements>> members() const;
+
+  template <class Visit>
+  void for_each_slot(const Overlap& overlap, Visit visit) const {
+    for (const Band& band : overlap.bands) {
+      for (std::size_t lane = 0; lane < kLanes; ++lane) {
+        if ((band.lanes >> lane & 1U) == 0) continue;
+        const std::size_t first = std::size_t{band.band} * rows * kLanes + lane;
+        for (const Index row : overlap.rows) visit(first + row * kLanes);
+      }
+    }
+  }
+
+  Box box;
+  std::vector<std::vector<Index>> class_of;  // by mode and position in the box
+  std::vector<Index> class_count;
+  std::size_t column_mode = 0;
+  Index rows = 1;
+  std::vector<Index> row_stride;
+  std::vector<Overlap> overlaps;
+};
+
+class Partitioner {
+ public:
+  // Elements of different groups never share a class. By mode and element.
+  using Groups = std::vector<std::vector<Index>>;
+
+  Partitioner(const std::vector<Index>& dim, const std::vector<Box>& boxes, const Team& team)
+      : boxes_(boxes), team_(team), marks_(dim) {}
+
+  // Hands `use` the partitions of disjoint parts that together make `box`: one, unless the tiles
+  // are too many to hold at once. `others` are the positions in `boxes` of those to cut by.
+  void cut(const Box& box, const std::vector<Index>& others,
+           const std::function<void(Partition&&)>& use, const Groups* groups = nullptr);
+
+ private:
+  void meet(const Box& box, const std::vector<Index>& others);
+  void classify(Partition& partition, std::size_t mode, const Groups* groups);
+  void list_overlaps(Partition& partition);
+
+  const std::vector<Box>& boxes_;
+  const Team& team_;
+  BoxMarks marks_;
+  // The boxes that meet the one being cut, and for each of them and each mode the run of
+  // `positions_` that they share with it.
+  std::vector<Index> met_;
+  std::vector<Index> positions_;
+  std::vector<std::size_t> runs_;
+};
+
+// The number of cells in each tile, by slot, the diagonal of tied modes aside.
+std::vector<double> count_tile_cells(const Partition& partition, const Tie& tie);
+
+}  // namespace boxclust
+
+#endif

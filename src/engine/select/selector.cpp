@@ -1,0 +1,152 @@
+#include "selector.h"
+
+namespace boxclust {
+namespace {
+
+// Finds the greatest of some scores without reading those that did not change.
+class Leaderboard {
+ public:
+  static constexpr double kAbsent = -std::numeric_limits<double>::infinity();
+
+  explicit Leaderboard(std::size_t size)
+      : scores_(round_up(size, kBlock), kAbsent),
+        best_(scores_.size() / kBlock, kAbsent),
+        stale_(best_.size(), 0) {}
+
+  bool has(Index item) const { return scores_[item] != kAbsent; }
+  void set(Index item, double score) {
+    scores_[item] = score;
+    stale_[item / kBlock] = 1;
+  }
+
+  double best() {
+    double best = kAbsent;
+    for (std::size_t block = 0; block < best_.size(); ++block) {
+      if (stale_[block] != 0) {
+        const double* first = &scores_[block * kBlock];
+        best_[block] = *std::max_element(first, first + kBlock);
+        stale_[block] = 0;
+      }
+      best = std::max(best, best_[block]);
+    }
+    return best;
+  }
+
+  // The first item whose score reaches `least`, which is at most what best() just gave.
+  Index first_from(double least) const {
+    std::size_t item = 0;
+    while (best_[item / kBlock] < least) item += kBlock;
+    while (scores_[item] < least) ++item;
+    return static_cast<Index>(item);
+  }
+
+ private:
+  static constexpr std::size_t kBlock = 64;
+  std::vector<double> scores_;
+  std::vector<double> best_;
+  std::vector<std::uint8_t> stale_;
+};
+
+// The share of the RSS that a box must remove.
+double least_share(Criterion criterion, double cells) {
+  if (criterion == Criterion::kRss) return 0;
+  return -std::expm1(-(criterion == Criterion::kBic ? std::log(cells) : 2) / cells);
+}
+
+class Selector {
+ public:
+  Selector(Model& model, std::size_t count, double share)
+      : model_(model), share_(share), additions_(count), removals_(count) {
+    for (Index box = 0; box < count; ++box) additions_.set(box, model.gain(box));
+  }
+
+  Stop run(std::size_t max_boxes, Team& team) {
+    team.begin_stage("Selecting boxes", 0);
+    for (std::size_t step = 1;; ++step) {
+      team.check();
+      team.report(step);
+      if (model_.rss() == 0) return Stop::kPerfect;
+      const double gain = additions_.best();
+      if (gain == Leaderboard::kAbsent) return Stop::kCandidates;
+      if (!pays(gain, model_.rss())) return Stop::kCriterion;
+      if (model_.chosen().size() >= max_boxes) return Stop::kMaxBoxes;
+      add(additions_.first_from(gain - slack()));
+      const double loss = -removals_.best();
+      if (!pays(loss, model_.rss() + loss)) remove(removals_.first_from(-loss - slack()));
+    }
+  }
+
+ private:
+  // Gains this close are tied.
+  double slack() const { return model_.negligible() / 100; }
+  bool pays(double gain, double rss) const {
+    return gain > share_ * rss + model_.negligible() / 2;
+  }
+
+  void rescore(Index box) {
+    if (additions_.has(box)) additions_.set(box, model_.gain(box));
+    if (removals_.has(box)) removals_.set(box, -model_.gain(box));
+  }
+
+  void add(Index box) {
+    model_.push(box);
+    additions_.set(box, Leaderboard::kAbsent);
+    removals_.set(box, -model_.gain(box));
+    for (const Model::Change& change : model_.last_changes()) rescore(change.box);
+  }
+
+  // The boxes after it become candidates again; the box itself is out for good.
+  void remove(Index box) {
+    for (bool found = false; !found;) {
+      const Index last = model_.chosen().back();
+      const std::vector<Model::Change> changes = model_.last_changes();
+      model_.pop();
+      found = last == box;
+      removals_.set(last, Leaderboard::kAbsent);
+      if (!found) additions_.set(last, model_.gain(last));
+      for (const Model::Change& change : changes) rescore(change.box);
+    }
+    model_.retire(box);
+  }
+
+  Model& model_;
+  double share_;
+  Leaderboard additions_;
+  Leaderboard removals_;
+};
+
+Summary summarize(const Model& model, const std::vector<Box>& boxes, const Tie& tie, Stop stop) {
+  Summary summary;
+  summary.rss.push_back(model.rss(0) / tie.copies());
+  for (const Index box : model.chosen()) {
+    const BoxMeasure& measure = model.measure(box);
+    summary.boxes.push_back(boxes[box]);
+    summary.area.push_back(measure.area / tie.copies());
+    summary.density.push_back(measure.area > 0 ? measure.total / measure.area : kUnobserved);
+    summary.excess.push_back(measure.area > 0 ? measure.excess() : kUnobserved);
+    summary.rss.push_back(model.rss(summary.boxes.size()) / tie.copies());
+  }
+  summary.candidates = boxes.size();
+  summary.stop = stop;
+  return summary;
+}
+
+}  // namespace
+
+Summary select_boxes(const Shifted& shifted, const std::vector<Box>& candidates,
+                     std::size_t max_boxes, Criterion criterion, const Context& context) {
+  const Tie& tie = shifted.tensor.tie;
+  Model model(shifted, candidates, context);
+  Selector selector(model, candidates.size(),
+                    least_share(criterion, shifted.margins.observed / tie.copies()));
+  const Stop stop = selector.run(max_boxes, context.team);
+  return summarize(model, candidates, tie, stop);
+}
+
+Summary fit_boxes(const Shifted& shifted, const std::vector<Box>& boxes, const Context& context) {
+  Model model(shifted, boxes, context);
+  for (Index box = 0; box < boxes.size(); ++box) model.push(box);
+  return summarize(model, boxes, shifted.tensor.tie, Stop::kGiven);
+}
+
+}  // namespace boxclust

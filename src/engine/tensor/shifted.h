@@ -1,0 +1,47 @@
+// A tensor less its baseline: what every fit works on.
+#ifndef BOXCLUST_TENSOR_SHIFTED_H
+#define BOXCLUST_TENSOR_SHIFTED_H
+
+#include "../core/kernels.h"
+#include "baseline.h"
+
+namespace boxclust {
+
+// What one engine call has at its disposal.
+struct Context {
+  Team& team;
+  const Kernels& kernels;
+};
+
+// A sum of shifted values and the number of observed cells behind it.
+struct Mass {
+  double sum = 0;
+  double count = 0;
+};
+
+struct Shifted {
+  Shifted(const Tensor& data, Baseline::Kind kind, double number, Team& team)
+      : tensor(data), margins(data, team), baseline(kind, number, margins) {}
+
+  // A region's mass is that of its zeros, as if all its cells were absent, plus what each stored
+  // cell adds. Where absent cells are unobserved, or there are none, the zeros have no mass.
+  Mass added_by(const Cell& cell, double value) const {
+    if (tensor.absent_is_zero) return std::isnan(value) ? Mass{baseline.at(cell), -1} : Mass{value, 0};
+    return std::isnan(value) ? Mass{} : Mass{value - baseline.at(cell), 1};
+  }
+
+  // The RSS with no box. Counts both directions of an edge.
+  double null_rss(Team& team) const;
+
+  const Tensor& tensor;
+  Margins margins;
+  Baseline baseline;
+};
+
+// A value must pass its baseline by this share of itself to be above it, not equal but for rounding.
+constexpr double kRounding = 1e-12;
+inline bool is_above(double value, double baseline) { return value - baseline > kRounding * value; }
+
+}  // namespace boxclust
+
+#endif

@@ -1,0 +1,4 @@
+library(testthat)
+library(boxclust)
+
+test_check("boxclust")

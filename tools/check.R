@@ -1,0 +1,20 @@
+# Installs what the tests need, builds boxclust into a temporary library and tests it there.
+script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
+root <- dirname(dirname(normalizePath(gsub("~+~", " ", script, fixed = TRUE))))
+source(file.path(root, "tools", "setup.R"))
+install_missing(c("Imports", "LinkingTo", "Suggests"), except = c("knitr", "rmarkdown"))
+
+library <- tempfile("library")
+dir.create(library)
+.libPaths(c(library, .libPaths()))
+install_boxclust(library)
+
+Sys.setenv(NOT_CRAN = "true")
+results <- as.data.frame(testthat::test_dir(
+  file.path(root, "tests", "testthat"),
+  package = "boxclust", load_package = "installed", reporter = "summary", stop_on_failure = FALSE
+))
+failed <- results$failed > 0 | results$error | results$warning > 0
+skipped <- results$skipped & !failed
+cat(sprintf("%d passed, %d failed, %d skipped\n", sum(!failed & !skipped), sum(failed), sum(skipped)))
+quit(status = as.integer(any(failed)))

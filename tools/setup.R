@@ -1,0 +1,54 @@
+# What the other scripts in this folder share. They set `root`, the checkout, and source this file.
+
+# Debian and most other systems keep their own library read-only for users.
+use_writable_library <- function() {
+  if (file.access(.libPaths()[1], 2) != 0) {
+    personal <- path.expand(strsplit(Sys.getenv("R_LIBS_USER"), .Platform$path.sep)[[1]][1])
+    dir.create(personal, recursive = TRUE, showWarnings = FALSE)
+    .libPaths(c(personal, .libPaths()))
+  }
+}
+
+# The packages in these fields of DESCRIPTION that are absent or too old.
+missing_packages <- function(fields) {
+  entries <- read.dcf(file.path(root, "DESCRIPTION"), fields)
+  entries <- trimws(unlist(strsplit(entries[!is.na(entries)], ",")))
+  packages <- sub("[ (].*", "", entries)
+  least <- ifelse(grepl(">=", entries), gsub(".*>= *|[)]", "", entries), "0.0")
+  present <- mapply(function(package, version) {
+    nzchar(system.file(package = package)) && utils::packageVersion(package) >= version
+  }, packages, least)
+  unique(packages[!present])
+}
+
+install_missing <- function(fields, except = character()) {
+  use_writable_library()
+  wanted <- setdiff(missing_packages(fields), except)
+  if (length(wanted) == 0) {
+    return(invisible())
+  }
+  if ("@CRAN@" %in% getOption("repos", "@CRAN@")) {
+    utils::chooseCRANmirror(ind = 1, local.only = TRUE)
+  }
+  utils::install.packages(wanted, Ncpus = 2)
+  failed <- intersect(missing_packages(fields), wanted)
+  if (length(failed) > 0) {
+    stop("Could not install ", toString(failed), ". See the messages above.", call. = FALSE)
+  }
+}
+
+# Builds from a copy, so that the checkout keeps no object files and lends none.
+install_boxclust <- function(library = .libPaths()[1], flags = character()) {
+  copy <- file.path(tempfile(), "boxclust")
+  dir.create(copy, recursive = TRUE)
+  file.copy(file.path(root, c("DESCRIPTION", "NAMESPACE", "R", "data", "inst", "man", "src")), copy, recursive = TRUE)
+  unlink(list.files(copy, "[.](o|so|dll)$", full.names = TRUE, recursive = TRUE))
+  Sys.setenv(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep), MAKEFLAGS = Sys.getenv("MAKEFLAGS", "-j2"))
+  log <- tempfile()
+  message("Compiling boxclust...")
+  arguments <- c("CMD", "INSTALL", flags, paste0("--library=", shQuote(library)), shQuote(copy))
+  if (system2(file.path(R.home("bin"), "R"), arguments, stdout = log, stderr = log) != 0) {
+    writeLines(readLines(log))
+    stop("Could not install boxclust.", call. = FALSE)
+  }
+}
