@@ -4,7 +4,8 @@ limits <- list(
   cells = 1e100,
   stored = 2^31 - 1,
   array = 5e8,
-  line_product = 1e8
+  line_product = 1e8,
+  refined_boxes = 1000
 )
 
 check_limit <- function(size, limit, what, remedy) {

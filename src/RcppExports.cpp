@@ -10,6 +10,21 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_boxclust
+Rcpp::List cpp_boxclust(const Rcpp::List& tensor, SEXP baseline, double max_boxes, double alpha, double effort, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_boxclust(SEXP tensorSEXP, SEXP baselineSEXP, SEXP max_boxesSEXP, SEXP alphaSEXP, SEXP effortSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tensor(tensorSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type baseline(baselineSEXP);
+    Rcpp::traits::input_parameter< double >::type max_boxes(max_boxesSEXP);
+    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
+    Rcpp::traits::input_parameter< double >::type effort(effortSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_boxclust(tensor, baseline, max_boxes, alpha, effort, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_jaccard
 SEXP cpp_jaccard(const Rcpp::List& boxes, const Rcpp::List& settings);
 RcppExport SEXP _boxclust_cpp_jaccard(SEXP boxesSEXP, SEXP settingsSEXP) {
@@ -216,6 +231,7 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_boxclust_cpp_boxclust", (DL_FUNC) &_boxclust_cpp_boxclust, 6},
     {"_boxclust_cpp_jaccard", (DL_FUNC) &_boxclust_cpp_jaccard, 2},
     {"_boxclust_cpp_quality", (DL_FUNC) &_boxclust_cpp_quality, 2},
     {"_boxclust_cpp_number_values", (DL_FUNC) &_boxclust_cpp_number_values, 1},

@@ -10,7 +10,7 @@ set.seed(1)
 routes <- as_fuzzy_tensor(nyc_routes)
 print(routes)
 cat("\n")
-fit <- nclusterbox(routes)
+fit <- boxclust(routes)
 print(fit)
 
 picture <- if (capabilities("png")) "demo-elbow.png" else "demo-elbow.pdf"

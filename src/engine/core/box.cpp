@@ -14,7 +14,7 @@ double count_without(const Box& box, const Tie& tie, std::size_t skip) {
     const Elements& a = box[tie.first];
     const Elements& b = box[tie.second];
     cells = static_cast<double>(a.size()) * static_cast<double>(b.size()) -
-            static_cast<double>(intersect(a, b).size());
+            static_cast<double>(a == b ? a.size() : intersect(a, b).size());
   }
   for (std::size_t mode = 0; mode < box.size(); ++mode) {
     if (mode != skip && !(tie && tie.has(mode))) cells *= static_cast<double>(box[mode].size());

@@ -1,5 +1,7 @@
 #include "measure.h"
 
+#include <optional>
+
 namespace boxclust {
 
 BoxMeasure Measurer::measure(const Box& box) {
@@ -92,6 +94,16 @@ std::vector<double> Measurer::tile_baselines(const Partition& partition,
     }
   } while (next_tuple(at, partition.class_count, column));
   return totals;
+}
+
+std::vector<BoxMeasure> measure_boxes(const Shifted& shifted, const CellIndex& index, const std::vector<Box>& boxes, Team& team) {
+  std::vector<BoxMeasure> measures(boxes.size());
+  std::vector<std::optional<Measurer>> measurers(team.size());
+  team.for_each(boxes.size(), [&](std::size_t box, std::size_t worker) {
+    if (!measurers[worker]) measurers[worker].emplace(shifted, index);
+    measures[box] = measurers[worker]->measure(boxes[box]);
+  });
+  return measures;
 }
 
 }  // namespace boxclust

@@ -1,7 +1,6 @@
 #include "model.h"
 
 #include <numeric>
-#include <optional>
 
 namespace boxclust {
 namespace {
@@ -19,18 +18,13 @@ Model::Model(const Shifted& shifted, const std::vector<Box>& boxes, const Contex
       index_(shifted.tensor, boxes, context.team),
       measurer_(shifted, index_),
       partitioner_(shifted.tensor.dim, boxes, context.team),
-      measures_(boxes.size()),
+      measures_(measure_boxes(shifted, index_, boxes, context.team)),
       states_(boxes.size(), State::kCandidate),
       rss_(1, shifted.null_rss(context.team)),
       holder_begin_(shifted.tensor.modes()),
       holders_(shifted.tensor.modes()),
       listed_(boxes.size(), 0),
       cache_(boxes.size()) {
-  std::vector<std::optional<Measurer>> measurers(context.team.size());
-  context.team.for_each(boxes.size(), [&](std::size_t box, std::size_t worker) {
-    if (!measurers[worker]) measurers[worker].emplace(shifted, index_);
-    measures_[box] = measurers[worker]->measure(boxes[box]);
-  });
   for (const BoxMeasure& measure : measures_) {
     // A box that is not above the baseline lifts no cell.
     const bool above = measure.sum > kRounding * measure.total;

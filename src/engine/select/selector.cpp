@@ -1,5 +1,7 @@
 #include "selector.h"
 
+#include <numeric>
+
 namespace boxclust {
 namespace {
 
@@ -141,6 +143,19 @@ Summary select_boxes(const Shifted& shifted, const std::vector<Box>& candidates,
                     least_share(criterion, shifted.margins.observed / tie.copies()));
   const Stop stop = selector.run(max_boxes, context.team);
   return summarize(model, candidates, tie, stop);
+}
+
+Summary rank_boxes(const Shifted& shifted, const std::vector<Box>& boxes, const Context& context) {
+  Model model(shifted, boxes, context);
+  std::vector<Index> left(boxes.size());
+  std::iota(left.begin(), left.end(), Index{0});
+  while (!left.empty()) {
+    const auto best = std::max_element(left.begin(), left.end(), [&](Index a, Index b) { return model.gain(a) < model.gain(b); });
+    if (model.gain(*best) <= model.negligible()) break;
+    model.push(*best);
+    left.erase(best);
+  }
+  return summarize(model, boxes, shifted.tensor.tie, Stop::kCandidates);
 }
 
 Summary fit_boxes(const Shifted& shifted, const std::vector<Box>& boxes, const Context& context) {

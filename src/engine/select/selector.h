@@ -24,6 +24,9 @@ struct Summary {
 Summary select_boxes(const Shifted& shifted, const std::vector<Box>& candidates,
                      std::size_t max_boxes, Criterion criterion, const Context& context);
 
+// Each next box is the one that lowers the RSS most, for as long as one does.
+Summary rank_boxes(const Shifted& shifted, const std::vector<Box>& boxes, const Context& context);
+
 // All of `boxes`, in their order.
 Summary fit_boxes(const Shifted& shifted, const std::vector<Box>& boxes, const Context& context);
 

@@ -1,0 +1,101 @@
+// Which boxes of a model hold each element, as bits in order of falling level. The level that the
+// model fits to a cell is that of the first bit that all its elements have.
+#ifndef BOXCLUST_REFINE_COVER_H
+#define BOXCLUST_REFINE_COVER_H
+
+#include <algorithm>
+#include <numeric>
+
+#include "../core/box.h"
+#include "../core/buffer.h"
+
+namespace boxclust {
+
+using Word = std::uint64_t;
+constexpr std::size_t kWordBits = 64;
+constexpr std::size_t kNoBox = ~std::size_t{0};
+
+// A box in a layout's ranks and units.
+struct Fitted {
+  Box box;
+  double level = 0;  // its mean shifted value
+  double gain = 0;   // given the other boxes, when last measured
+};
+
+class Cover {
+ public:
+  explicit Cover(const std::vector<Index>& dim) : dim_(dim), held_(dim.size()) { assign({}); }
+
+  void assign(const std::vector<Fitted>& boxes) {
+    if (boxes.size() >= words_ * kWordBits) {
+      words_ = boxes.size() / kWordBits + 1;
+      bits_.clear();
+      for (const Index size : dim_) bits_.emplace_back(size * words_);
+    }
+    std::vector<std::size_t> order(boxes.size());
+    std::iota(order.begin(), order.end(), std::size_t{0});
+    std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return boxes[a].level > boxes[b].level; });
+    levels_.assign(words_ * kWordBits, 0);
+    bit_of_.resize(boxes.size());
+    for (std::size_t bit = 0; bit < order.size(); ++bit) {
+      levels_[bit] = boxes[order[bit]].level;
+      bit_of_[order[bit]] = bit;
+    }
+    for (std::size_t mode = 0; mode < dim_.size(); ++mode) mark(boxes, mode);
+  }
+
+  std::size_t words() const { return words_; }
+  const Word* of(std::size_t mode, Index element) const { return &bits_[mode][element * words_]; }
+  // No box holds an element from here on.
+  Index reach(std::size_t mode) const { return reach_[mode]; }
+
+  void all_but(std::size_t box, std::vector<Word>& bits) const {
+    bits.assign(words_, ~Word{0});
+    if (box != kNoBox) bits[bit_of_[box] / kWordBits] ^= Word{1} << bit_of_[box] % kWordBits;
+  }
+
+  // The last bit is never a box's, and stands for level 0.
+  double level(const Word* a, const Word* b) const {
+    std::size_t word = 0;
+    while (word + 1 < words_ && (a[word] & b[word]) == 0) ++word;
+    const Word shared = (a[word] & b[word]) | Word{1} << (kWordBits - 1);
+    return levels_[word * kWordBits + static_cast<std::size_t>(__builtin_ctzll(shared))];
+  }
+  double level(const Cell& cell, const Word* among) const {
+    for (std::size_t word = 0; word < words_; ++word) {
+      Word shared = among[word];
+      for (std::size_t mode = 0; mode < dim_.size(); ++mode) shared &= of(mode, cell[mode])[word];
+      if (shared != 0) return levels_[word * kWordBits + static_cast<std::size_t>(__builtin_ctzll(shared))];
+    }
+    return 0;
+  }
+
+ private:
+  void mark(const std::vector<Fitted>& boxes, std::size_t mode) {
+    Word* bits = bits_[mode].data();
+    for (const Index element : held_[mode]) std::fill_n(bits + element * words_, words_, 0);
+    held_[mode].clear();
+    reach_[mode] = 0;
+    for (std::size_t box = 0; box < boxes.size(); ++box) {
+      const Elements& members = boxes[box].box[mode];
+      for (const Index element : members) {
+        Word& word = bits[element * words_ + bit_of_[box] / kWordBits];
+        if (word == 0) held_[mode].push_back(element);
+        word |= Word{1} << bit_of_[box] % kWordBits;
+      }
+      reach_[mode] = std::max(reach_[mode], members.back() + 1);
+    }
+  }
+
+  std::vector<Index> dim_;
+  std::size_t words_ = 0;
+  std::vector<Buffer<Word>> bits_;
+  std::vector<Elements> held_;
+  Cell reach_{};
+  std::vector<double> levels_;
+  std::vector<std::size_t> bit_of_;
+};
+
+}  // namespace boxclust
+
+#endif

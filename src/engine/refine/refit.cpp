@@ -1,0 +1,213 @@
+#include "refit.h"
+
+namespace boxclust {
+namespace {
+
+constexpr std::size_t kMaxSweeps = 12;
+// Up to so many options, single moves are also tried exactly.
+constexpr std::size_t kPolishedOptions = 128;
+// A sweep that gains less than this share is the last.
+constexpr double kProgress = 1e-3;
+
+// Stirling's series, within 1e-3 from 1 up.
+double log_factorial(double n) { return n < 1 ? 0 : (n + 0.5) * std::log(n) - n + 0.9189385332046727 + 1 / (12 * n + 0.25); }
+
+double own_gain(const Worth& worth) { return worth.sum > 0 ? worth.gain(worth.mean()) : 0; }
+
+// A slice's gain at the box's level, plus what it gains by moving that level.
+struct Marginal {
+  explicit Marginal(const Worth& box)
+      : level(box.mean()), pull(2 * (box.open_sum() - level * box.open_count()) / box.count) {}
+  double of(const Worth& slice) const { return slice.gain(level) + pull * (slice.sum - level * slice.count); }
+
+  double level;
+  double pull;
+};
+
+}  // namespace
+
+double log_choose(double n, double k) { return log_factorial(n) - log_factorial(k) - log_factorial(n - k); }
+
+double Prices::of_side(std::size_t mode, double members) const {
+  const double size = layout_->dim[mode];
+  return unit_ > 0 ? unit_ * log_choose(size, std::min(members, std::floor(size / 2))) : 0;
+}
+
+double Prices::of_member(std::size_t mode, double members) const {
+  const double size = layout_->dim[mode];
+  return unit_ > 0 && 2 * members < size ? unit_ * std::log((size - members) / members) : 0;
+}
+
+double Prices::of_box(const Box& box) const {
+  double price = 0;
+  for (std::size_t mode = 0; mode < box.size(); ++mode) {
+    if (mode != layout_->tie.second) price += of_side(mode, static_cast<double>(box[mode].size()));
+  }
+  return price;
+}
+
+Worth Refitter::total(const Elements& members) const {
+  Worth worth;
+  for (const Index element : members) worth.add(profiler_.of(element));
+  return worth;
+}
+
+double Refitter::measure(const Fitted& fitted, const Cover& cover, std::size_t skip) {
+  // The longest side leaves the fewest fibers to group.
+  std::size_t mode = 0;
+  for (std::size_t other = 1; other < fitted.box.size(); ++other) {
+    if (fitted.box[other].size() > fitted.box[mode].size()) mode = other;
+  }
+  profiler_.profile(fitted.box, mode, fitted.level, cover, skip, false);
+  return total(fitted.box[mode]).gain(fitted.level);
+}
+
+Fitted Refitter::refit(Seed seed, const Cover& cover, std::size_t skip, const Prices& prices) {
+  const Tie& tie = layout_.tie;
+  Box& box = seed.box;
+  const std::size_t sweep = box.size() - (tie ? 1 : 0);
+  double level = seed.level;
+  Fitted best;
+  double best_net = -std::numeric_limits<double>::infinity();
+  std::size_t idle = 0;
+  std::size_t mode = seed.first_mode % box.size();
+  for (std::size_t step = 0; step < kMaxSweeps * sweep && level > 0; ++step, mode = (mode + 1) % box.size()) {
+    if (mode == tie.second) mode = (mode + 1) % box.size();
+    profiler_.profile(box, mode, level, cover, skip, true);
+    if (step < seed.free_steps) {
+      shortlist(box[mode], level);
+      take_by_level(mode, level);
+      adopt(box, mode);
+      if (step + 1 == seed.free_steps && !tie.has(mode)) level = total(box[mode]).mean();
+      continue;
+    }
+    Worth current = total(box[mode]);
+    if (current.mean() <= 0) break;
+    // Which cells are shut depends on the level, so a gain is exact only at the box's own.
+    if (std::abs(current.mean() - level) > 1e-9 * level) {
+      profiler_.profile(box, mode, level = current.mean(), cover, skip, true);
+      current = total(box[mode]);
+    }
+    const double net = current.gain(level) - prices.of_box(box);
+    idle = net > best_net + kProgress * std::abs(net) ? 0 : idle + 1;
+    if (net > best_net) {
+      best = {box, level, current.gain(level)};
+      best_net = net;
+    }
+    if (idle >= sweep) break;
+    shortlist(box[mode], level);
+    if (tie.has(mode)) {
+      take_vertices(prices, current);
+    } else {
+      level = take_best(mode, prices, current).mean();
+    }
+    if (!adopt(box, mode) && idle + 1 >= sweep) break;
+  }
+  return best;
+}
+
+void Refitter::shortlist(const Elements& members, double level) {
+  options_.clear();
+  for (const Index element : members) options_.push_back({profiler_.of(element), element, true});
+  auto member = members.begin();
+  for (const Index element : profiler_.elements()) {
+    const Worth& worth = profiler_.of(element);
+    if (4 * worth.sum <= level * worth.count && 4 * worth.open_sum() <= level * worth.open_count()) continue;
+    // Elements mostly come in order, so the search goes on from where it was.
+    if (member != members.begin() && member[-1] >= element) member = std::lower_bound(members.begin(), member, element);
+    while (member != members.end() && *member < element) ++member;
+    if (member == members.end() || *member != element) options_.push_back({worth, element, false});
+  }
+}
+
+void Refitter::take_by_level(std::size_t mode, double level) {
+  const auto gains = [&](const Option& option) { return option.worth.gain(level) > 0; };
+  if (std::none_of(options_.begin(), options_.end(), gains)) return;
+  for (Option& option : options_) option.in = gains(option) || (option.in && layout_.tie.has(mode));
+}
+
+// Thresholds on marginal gains, again and again as the level moves, and keeps the best set.
+Worth Refitter::take_best(std::size_t mode, const Prices& prices, const Worth& current) {
+  Worth best = current;
+  auto best_members = static_cast<double>(std::count_if(options_.begin(), options_.end(), [](const Option& o) { return o.in; }));
+  trial_.resize(options_.size());
+  for (int round = 0; round < 8; ++round) {
+    const Marginal marginal(best);
+    // Without a price, a slice whose cells are all unobserved or shut would join on rounding alone.
+    const double price = prices.of_member(mode, best_members) + 1e-9 * marginal.level * marginal.level;
+    Worth worth;
+    double members = 0;
+    for (std::size_t i = 0; i < options_.size(); ++i) {
+      trial_[i] = marginal.of(options_[i].worth) > price ? 1 : 0;
+      worth.add(options_[i].worth, trial_[i]);
+      members += trial_[i];
+    }
+    const double before = own_gain(best) - prices.of_side(mode, best_members);
+    if (worth.sum <= 0 || own_gain(worth) - prices.of_side(mode, members) <= before + 1e-9 * std::abs(before)) break;
+    best = worth;
+    best_members = members;
+    for (std::size_t i = 0; i < options_.size(); ++i) options_[i].in = trial_[i] != 0;
+  }
+  if (options_.size() <= kPolishedOptions) polish(mode, prices, best, best_members);
+  return best;
+}
+
+// One member of a few moves the level too far for a marginal gain to tell.
+void Refitter::polish(std::size_t mode, const Prices& prices, Worth& worth, double& members) {
+  for (;;) {
+    const double own = own_gain(worth);
+    const double price = prices.of_side(mode, members);
+    const double to_join = prices.of_side(mode, members + 1) - price;
+    const double to_leave = prices.of_side(mode, members - 1) - price;
+    double best = 1e-9 * (std::abs(own) + 1);
+    Option* choice = nullptr;
+    for (Option& option : options_) {
+      if (option.in && members == 1) continue;
+      Worth other = worth;
+      other.add(option.worth, option.in ? -1 : 1);
+      const double rise = own_gain(other) - own - (option.in ? to_leave : to_join);
+      if (rise > best && other.sum > 0 && other.count > 0) {
+        best = rise;
+        choice = &option;
+      }
+    }
+    if (choice == nullptr) return;
+    worth.add(choice->worth, choice->in ? -1 : 1);
+    members += choice->in ? -1 : 1;
+    choice->in = !choice->in;
+  }
+}
+
+// A vertex's worth depends on the other vertices, so only the clearest few move at a time.
+void Refitter::take_vertices(const Prices& prices, const Worth& current) {
+  const auto members = static_cast<std::size_t>(std::count_if(options_.begin(), options_.end(), [](const Option& o) { return o.in; }));
+  const Marginal marginal(current);
+  const double price = prices.of_member(layout_.tie.first, static_cast<double>(members)) + 1e-9 * marginal.level * marginal.level;
+  std::vector<std::pair<double, std::size_t>> moves;
+  for (std::size_t i = 0; i < options_.size(); ++i) {
+    const double rise = (2 * marginal.of(options_[i].worth) - price) * (options_[i].in ? -1 : 1);
+    if (rise > 0) moves.emplace_back(-rise, i);
+  }
+  std::sort(moves.begin(), moves.end());
+  moves.resize(std::min(moves.size(), members / 2));
+  for (const auto& move : moves) options_[move.second].in = !options_[move.second].in;
+}
+
+// Tells whether the box changed.
+bool Refitter::adopt(Box& box, std::size_t mode) const {
+  Elements members;
+  members.reserve(options_.size());
+  for (const Option& option : options_) {
+    if (option.in) members.push_back(option.element);
+  }
+  const auto unsorted = std::is_sorted_until(members.begin(), members.end());
+  if (!std::is_sorted(unsorted, members.end())) std::sort(unsorted, members.end());
+  std::inplace_merge(members.begin(), unsorted, members.end());
+  const bool tied = layout_.tie.has(mode);
+  if (members == box[mode] || members.size() < (tied ? 2U : 1U)) return false;
+  if (tied) box[layout_.tie.second] = members;
+  box[mode] = std::move(members);
+  return true;
+}
+
+}  // namespace boxclust

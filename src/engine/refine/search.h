@@ -1,0 +1,62 @@
+// A local search over whole models: refit each box given the others, add a few boxes too many from
+// the residuals, and drop the least useful.
+//
+// Refits run in parallel against one model and are then accepted in a fixed order, so the result
+// does not depend on the threads.
+#ifndef BOXCLUST_REFINE_SEARCH_H
+#define BOXCLUST_REFINE_SEARCH_H
+
+#include "seeds.h"
+
+namespace boxclust {
+
+class Search {
+ public:
+  // With `priced`, members must pay for their place.
+  Search(const Shifted& shifted, const Layout& layout, bool priced, const Context& context);
+
+  const Prices& prices() const { return prices_; }
+  // In the tensor's own numbering.
+  std::vector<Box> boxes() const;
+  // Starts over from these boxes, each with its excess, and refits them.
+  void restart(const std::vector<Box>& boxes, const std::vector<double>& excess);
+  // `leads` are more boxes to try, the most promising first.
+  void improve(std::size_t max_boxes, double effort, std::vector<Seed> leads);
+
+ private:
+  struct State {
+    std::vector<Fitted> boxes;
+    double gain = 0;
+  };
+
+  Refitter& refitter(std::size_t worker);
+  double net(const State& state) const;
+  void update_prices();
+  void changed(const Box& box);
+  void insert(Fitted fitted);
+  void erase(std::size_t box);
+  void remeasure();
+  void backfit(std::size_t passes);
+  std::size_t add_best(const std::vector<Seed>& seeds, std::size_t count);
+  void prune(std::size_t max_boxes);
+
+  const Shifted& shifted_;
+  const Layout& layout_;
+  const Context& context_;
+  double null_rss_;
+  bool priced_;
+  Prices prices_;
+  Seeder seeder_;
+  State state_;
+  Cover cover_;
+  // For each box, whether one that overlaps it changed since it was refitted, and measured.
+  std::vector<std::uint8_t> unfitted_;
+  std::vector<std::uint8_t> unmeasured_;
+  // Good boxes that found no room, to be tried again.
+  std::vector<Fitted> bench_;
+  std::vector<std::optional<Refitter>> refitters_;
+};
+
+}  // namespace boxclust
+
+#endif

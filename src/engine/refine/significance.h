@@ -1,0 +1,19 @@
+// A test of each box that pays for the search.
+//
+// Cells are sorted into strata by the level that the earlier boxes fit to them and by their
+// baseline. Under the null, values are exchangeable within a stratum. Chernoff's bound on a box's
+// sum, which also holds for draws without replacement, is multiplied by the number of boxes that
+// could have been chosen.
+#ifndef BOXCLUST_REFINE_SIGNIFICANCE_H
+#define BOXCLUST_REFINE_SIGNIFICANCE_H
+
+#include "../select/selector.h"
+
+namespace boxclust {
+
+// The p-value of each box of `summary`, given those before it whose p-value is at most `alpha`.
+std::vector<double> test_boxes(const Shifted& shifted, const Summary& summary, double alpha, Team& team);
+
+}  // namespace boxclust
+
+#endif
