@@ -60,6 +60,16 @@ TestedSummary find_boxes(const Shifted& shifted, std::size_t max_boxes, double a
   const std::vector<Box> maxima = find_maxima(shifted, layout, effort, context);
   search.improve(max_boxes, effort, best_leads(shifted, layout, maxima, search.prices(), 2 * max_boxes + 24, team));
 
+  // Stepwise selection can undo a large first box that the search is stuck with. It takes no heed
+  // of prices, so it is a rival only without them.
+  if (alpha == 1) {
+    const Summary published = select_boxes(shifted, maxima, max_boxes, Criterion::kRss, context);
+    if (published.rss.back() < search.rss()) {
+      search.restart(published.boxes, published.excess);
+      search.improve(max_boxes, effort / 2, {});
+    }
+  }
+
   // The boxes that stay were fitted beside those that go, so they are fitted and tested again.
   for (;;) {
     result.summary = rank_boxes(shifted, search.boxes(), context);

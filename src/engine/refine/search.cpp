@@ -3,7 +3,9 @@
 namespace boxclust {
 namespace {
 
-constexpr double kRounds = 8;
+constexpr double kRounds = 24;
+// The search goes on from a model that is worse than the best by no more than this share.
+constexpr double kSetback = 0.002;
 constexpr std::size_t kCellSeeds = 16;
 constexpr std::size_t kVariantSeeds = 8;
 constexpr std::size_t kLeadSeeds = 16;
@@ -58,7 +60,7 @@ void Search::update_prices() {
 
 void Search::changed(const Box& box) {
   for (std::size_t k = 0; k < state_.boxes.size(); ++k) {
-    if ((unfitted_[k] & unmeasured_[k]) == 0 && overlap(box, state_.boxes[k].box)) unfitted_[k] = unmeasured_[k] = 1;
+    if ((state_.unfitted[k] & state_.unmeasured[k]) == 0 && overlap(box, state_.boxes[k].box)) state_.unfitted[k] = state_.unmeasured[k] = 1;
   }
 }
 
@@ -66,8 +68,8 @@ void Search::insert(Fitted fitted) {
   changed(fitted.box);
   state_.gain += fitted.gain;
   state_.boxes.push_back(std::move(fitted));
-  unfitted_.push_back(1);
-  unmeasured_.push_back(0);
+  state_.unfitted.push_back(1);
+  state_.unmeasured.push_back(0);
   cover_.assign(state_.boxes);
 }
 
@@ -78,24 +80,24 @@ void Search::erase(std::size_t box) {
   state_.gain -= state_.boxes[box].gain;
   bench_.push_back(std::move(state_.boxes[box]));
   state_.boxes.erase(state_.boxes.begin() + at);
-  unfitted_.erase(unfitted_.begin() + at);
-  unmeasured_.erase(unmeasured_.begin() + at);
+  state_.unfitted.erase(state_.unfitted.begin() + at);
+  state_.unmeasured.erase(state_.unmeasured.begin() + at);
   cover_.assign(state_.boxes);
 }
 
 void Search::remeasure() {
   context_.team.for_each(state_.boxes.size(), [&](std::size_t k, std::size_t worker) {
-    if (std::exchange(unmeasured_[k], 0) != 0) state_.boxes[k].gain = refitter(worker).measure(state_.boxes[k], cover_, k);
+    if (std::exchange(state_.unmeasured[k], 0) != 0) state_.boxes[k].gain = refitter(worker).measure(state_.boxes[k], cover_, k);
   });
 }
 
 void Search::backfit(std::size_t passes) {
   std::vector<Fitted>& boxes = state_.boxes;
-  for (std::size_t pass = 0; pass < passes && std::count(unfitted_.begin(), unfitted_.end(), 1) > 0; ++pass) {
+  for (std::size_t pass = 0; pass < passes && std::count(state_.unfitted.begin(), state_.unfitted.end(), 1) > 0; ++pass) {
     remeasure();
     std::vector<Fitted> better(boxes.size());
     context_.team.for_each(boxes.size(), [&](std::size_t k, std::size_t worker) {
-      if (std::exchange(unfitted_[k], 0) == 0) return;
+      if (std::exchange(state_.unfitted[k], 0) == 0) return;
       better[k] = refitter(worker).refit({boxes[k].box, boxes[k].level, pass + k}, cover_, k, prices_);
     });
     std::vector<const Box*> moved;
@@ -103,28 +105,29 @@ void Search::backfit(std::size_t passes) {
     for (std::size_t k = 0; k < boxes.size(); ++k) {
       if (better[k].box.empty() || !improves(k)) continue;
       const bool stale = std::any_of(moved.begin(), moved.end(), [&](const Box* box) { return overlap(*box, better[k].box); });
-      context_.team.for_each(stale || unmeasured_[k] != 0 ? 2 : 0, [&](std::size_t job, std::size_t worker) {
+      context_.team.for_each(stale || state_.unmeasured[k] != 0 ? 2 : 0, [&](std::size_t job, std::size_t worker) {
         Fitted& fitted = job == 0 ? boxes[k] : better[k];
         fitted.gain = refitter(worker).measure(fitted, cover_, k);
       });
       if (!improves(k)) continue;
       state_.gain += better[k].gain - boxes[k].gain;
       std::swap(boxes[k], better[k]);
-      const std::uint8_t unfitted = unfitted_[k];
+      const std::uint8_t unfitted = state_.unfitted[k];
       for (const Box* box : {&boxes[k].box, &better[k].box}) {
         changed(*box);
         moved.push_back(box);
       }
-      unfitted_[k] = unfitted;
-      unmeasured_[k] = 0;
+      state_.unfitted[k] = unfitted;
+      state_.unmeasured[k] = 0;
       cover_.assign(boxes);
     }
   }
 }
 
 // Adds up to `count` of the boxes that the seeds lead to or that sit on the bench, best first.
-std::size_t Search::add_best(const std::vector<Seed>& seeds, std::size_t count) {
-  std::vector<Fitted> pool = std::move(bench_);
+std::size_t Search::add_best(const std::vector<Seed>& seeds, std::size_t count, bool with_bench) {
+ std::vector<Fitted> pool;
+ if (with_bench) pool.swap(bench_);
   const std::size_t benched = pool.size();
   pool.resize(benched + seeds.size());
   context_.team.for_each(pool.size(), [&](std::size_t job, std::size_t worker) {
@@ -148,7 +151,7 @@ std::size_t Search::add_best(const std::vector<Seed>& seeds, std::size_t count) 
     });
   }
   pool.resize(std::min(pool.size(), kBenchSize));
-  bench_ = std::move(pool);
+  if (with_bench) bench_ = std::move(pool);
   return added;
 }
 
@@ -164,8 +167,6 @@ void Search::prune(std::size_t max_boxes) {
 
 void Search::restart(const std::vector<Box>& boxes, const std::vector<double>& excess) {
   state_ = {};
-  unfitted_.clear();
-  unmeasured_.clear();
   cover_.assign({});
   for (std::size_t k = 0; k < boxes.size(); ++k) {
     Fitted fitted{layout_.to_ranks(boxes[k]), excess[k] * layout_.scale};
@@ -178,32 +179,72 @@ void Search::restart(const std::vector<Box>& boxes, const std::vector<double>& e
   prune(boxes.size());
 }
 
+void Search::restore(const State& state) {
+  state_ = state;
+  cover_.assign(state_.boxes);
+}
+
+void Search::grow(std::size_t max_boxes, std::vector<Seed>& leads) {
+  const std::size_t extra = max_boxes / 4 + 1;
+  std::vector<Seed> seeds;
+  for (; !leads.empty() && seeds.size() < kLeadSeeds; leads.pop_back()) seeds.push_back(std::move(leads.back()));
+  seeder_.add_cells(cover_, kCellSeeds, seeds);
+  for (std::size_t i = 0; i < kVariantSeeds && !state_.boxes.empty(); ++i) {
+    seeder_.add_variant(state_.boxes[seeder_.below(state_.boxes.size())], seeds);
+  }
+  add_best(seeds, std::max(extra, (max_boxes - state_.boxes.size() + extra) / 2), true);
+  backfit(1);
+  prune(max_boxes);
+  backfit(1);
+}
+
+// Parts of a box gain little while it stands, and it looks useful until they are there. So some are
+// added first, and then it goes whatever it is worth.
+void Search::shake(std::size_t max_boxes) {
+  const std::size_t first = seeder_.below(state_.boxes.size());
+  const std::size_t second = seeder_.below(state_.boxes.size());
+  const std::size_t victim = state_.boxes[first].gain > state_.boxes[second].gain ? first : second;
+  const Fitted parent = state_.boxes[victim];
+  std::vector<Seed> seeds;
+  const std::size_t kids = seeder_.below(4);
+  for (std::size_t i = 0; i < 2 * kids; ++i) seeder_.add_variant(parent, seeds);
+  add_best(seeds, kids, false);
+  remeasure();
+  erase(victim);
+  bench_.pop_back();
+  backfit(2);
+  seeds.clear();
+  for (std::size_t i = 0; i < 4; ++i) seeder_.add_variant(parent, seeds);
+  add_best(seeds, 2, true);
+  backfit(1);
+  prune(max_boxes);
+  backfit(1);
+}
+
 void Search::improve(std::size_t max_boxes, double effort, std::vector<Seed> leads) {
   const auto rounds = static_cast<std::size_t>(std::ceil(kRounds * effort));
-  const std::size_t extra = max_boxes / 4 + 1;
   std::reverse(leads.begin(), leads.end());
   context_.team.begin_stage("Refining boxes", rounds);
   State best = state_;
   // A round counts only once the model has stopped growing.
   for (std::size_t round = 0, largest = best.boxes.size(); round < rounds && null_rss_ - best.gain > 1e-9 * null_rss_;) {
     context_.team.report(round);
-    std::vector<Seed> seeds;
-    for (; !leads.empty() && seeds.size() < kLeadSeeds; leads.pop_back()) seeds.push_back(std::move(leads.back()));
-    seeder_.add_cells(cover_, kCellSeeds, seeds);
-    seeder_.add_variants(state_.boxes, kVariantSeeds, seeds);
-    add_best(seeds, std::max(extra, (max_boxes - state_.boxes.size() + extra) / 2));
-    backfit(1);
-    prune(max_boxes);
-    backfit(1);
+    if (round < 2 || round % 4 == 0 || state_.boxes.empty()) {
+      grow(max_boxes, leads);
+    } else {
+      shake(max_boxes);
+    }
     update_prices();
-    if (net(state_) > net(best)) best = state_;
+    if (net(state_) > net(best)) {
+      best = state_;
+    } else if (net(state_) < (1 - kSetback) * net(best)) {
+      restore(best);
+    }
     round += state_.boxes.size() > largest ? 0 : 1;
     largest = std::max(largest, state_.boxes.size());
   }
-  state_ = std::move(best);
-  cover_.assign(state_.boxes);
-  unfitted_.assign(state_.boxes.size(), 1);
-  unmeasured_ = unfitted_;
+  restore(best);
+  state_.unfitted.assign(state_.boxes.size(), 1);
   backfit(4);
   prune(max_boxes);
 }

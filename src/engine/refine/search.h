@@ -1,5 +1,5 @@
 // A local search over whole models: refit each box given the others, add a few boxes too many from
-// the residuals, and drop the least useful.
+// the residuals, and drop the least useful; between such rounds, break up one box.
 //
 // Refits run in parallel against one model and are then accepted in a fixed order, so the result
 // does not depend on the threads.
@@ -16,8 +16,9 @@ class Search {
   Search(const Shifted& shifted, const Layout& layout, bool priced, const Context& context);
 
   const Prices& prices() const { return prices_; }
-  // In the tensor's own numbering.
+  // In the tensor's own numbering and units.
   std::vector<Box> boxes() const;
+  double rss() const { return (null_rss_ - state_.gain) / (layout_.scale * layout_.scale * layout_.tie.copies()); }
   // Starts over from these boxes, each with its excess, and refits them.
   void restart(const std::vector<Box>& boxes, const std::vector<double>& excess);
   // `leads` are more boxes to try, the most promising first.
@@ -27,6 +28,9 @@ class Search {
   struct State {
     std::vector<Fitted> boxes;
     double gain = 0;
+    // For each box, whether one that overlaps it changed since it was refitted, and measured.
+    std::vector<std::uint8_t> unfitted;
+    std::vector<std::uint8_t> unmeasured;
   };
 
   Refitter& refitter(std::size_t worker);
@@ -37,8 +41,11 @@ class Search {
   void erase(std::size_t box);
   void remeasure();
   void backfit(std::size_t passes);
-  std::size_t add_best(const std::vector<Seed>& seeds, std::size_t count);
-  void prune(std::size_t max_boxes);
+  std::size_t add_best(const std::vector<Seed>& seeds, std::size_t count, bool with_bench);
+ void prune(std::size_t max_boxes);
+ void restore(const State& state);
+ void grow(std::size_t max_boxes, std::vector<Seed>& leads);
+ void shake(std::size_t max_boxes);
 
   const Shifted& shifted_;
   const Layout& layout_;
@@ -49,9 +56,6 @@ class Search {
   Seeder seeder_;
   State state_;
   Cover cover_;
-  // For each box, whether one that overlaps it changed since it was refitted, and measured.
-  std::vector<std::uint8_t> unfitted_;
-  std::vector<std::uint8_t> unmeasured_;
   // Good boxes that found no room, to be tried again.
   std::vector<Fitted> bench_;
   std::vector<std::optional<Refitter>> refitters_;

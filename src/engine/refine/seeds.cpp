@@ -46,9 +46,7 @@ void Seeder::add_cells(const Cover& cover, std::size_t count, std::vector<Seed>&
   }
 }
 
-void Seeder::add_variants(const std::vector<Fitted>& boxes, std::size_t count, std::vector<Seed>& seeds) {
-  for (std::size_t i = 0; i < count && !boxes.empty(); ++i) {
-    const Fitted& parent = boxes[below(boxes.size())];
+void Seeder::add_variant(const Fitted& parent, std::vector<Seed>& seeds) {
     const std::size_t modes = parent.box.size();
     const std::size_t mode = below(modes);
     Seed seed{parent.box, parent.level, mode + 1, modes};
@@ -62,12 +60,11 @@ void Seeder::add_variants(const std::vector<Fitted>& boxes, std::size_t count, s
       const std::size_t size = layout_.tie.has(mode) ? 3 : 1 + below(3);
       for (std::size_t k = 0; k < size; ++k) few.push_back(parent.box[mode][below(parent.box[mode].size())]);
       sort_and_drop_repeats(few);
-      if (layout_.tie.has(mode) && few.size() < 2) continue;
+      if (layout_.tie.has(mode) && few.size() < 2) return;
       if (layout_.tie.has(mode)) seed.box[layout_.tie.partner(mode)] = few;
       seed.box[mode] = std::move(few);
     }
     seeds.push_back(std::move(seed));
-  }
 }
 
 }  // namespace boxclust

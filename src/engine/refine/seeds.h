@@ -13,11 +13,11 @@ class Seeder {
 
   // Cells that the model underfits, the more likely the greater their residual.
   void add_cells(const Cover& cover, std::size_t count, std::vector<Seed>& seeds);
-  // Denser cores, fainter halos and parts of the model's boxes.
-  void add_variants(const std::vector<Fitted>& boxes, std::size_t count, std::vector<Seed>& seeds);
+  // A denser part or a fainter halo of a box.
+  void add_variant(const Fitted& parent, std::vector<Seed>& seeds);
+  std::size_t below(std::size_t size);
 
  private:
-  std::size_t below(std::size_t size);
   double uniform();
 
   const Shifted& shifted_;

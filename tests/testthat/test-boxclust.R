@@ -1,0 +1,117 @@
+test_that("one block is found exactly, with the p-value worked by hand", {
+  fit <- boxclust(block_matrix())
+  expect_identical(positions(fit), list(list(2:5, 4:6)))
+  expect_equal(log(as.data.frame(fit)$p_value), 12 * log(0.12) + log(100 * choose(10, 4) * choose(10, 3)), tolerance = 1e-3)
+})
+
+test_that("p-values are the bound, computed plainly", {
+  withr::local_seed(1)
+  for (tie in list(NULL, 1:2)) {
+    x <- random_array(c(30, 30, 4), boolean = TRUE, filled = 0.3, missing = 0.1, tie = tie)
+    x[1:14, 1:14, 1:3] <- pmax(x[1:14, 1:14, 1:3], random_array(c(14, 14, 3), boolean = TRUE, tie = tie))
+    x[10:18, 10:18, 3:4] <- 1 + 0 * x[10:18, 10:18, 3:4]
+    fit <- boxclust(x, undirected = tie, alpha = 1, max_boxes = 3)
+    boxes <- positions(fit)
+    expected <- vapply(seq_along(boxes), function(k) {
+      levels <- reference_levels(x - mean(x, na.rm = TRUE), boxes[seq_len(k - 1)])
+      chances <- box_cells(array(stats::ave(x, levels, FUN = function(v) mean(v, na.rm = TRUE)), dim(x)), boxes[[k]])
+      values <- box_cells(x, boxes[[k]])
+      bound <- function(tilt) sum(log1p(chances * expm1(tilt)) - tilt * values, na.rm = TRUE) / (1 + !is.null(tie))
+      modes <- setdiff(1:3, tie[2])
+      choices <- sum(log(dim(x)[modes]) + lchoose(dim(x)[modes], lengths(boxes[[k]])[modes]))
+      min(0, stats::optimize(bound, c(0, 40))$objective + choices)
+    }, 0)
+    expect_lt(expected[2], -5)
+    expect_equal(log(as.data.frame(fit)$p_value), expected, tolerance = 1e-3)
+  }
+})
+
+test_that("with any options, the figures are true and no single move fits much better", {
+  withr::local_seed(2)
+  for (draw in 1:32) {
+    tie <- if (draw %% 3 == 0) c(1, 3)
+    baseline <- list("mean", 0.2, "slices", "independence")[[1 + draw %% 4]]
+    x <- random_array(c(7, 4, 7), draw %% 5 == 0, sample(c(1, 0.2), 1), sample(c(0, 0.1, 0.7), 1), tie)
+    fit <- quietly(boxclust(x, undirected = tie, baseline = baseline, alpha = 1, max_boxes = 4))
+    expect_figures(fit, x, baseline, tie)
+    expect_true(all(as.data.frame(fit)$gain > 0))
+    published <- quietly(nclusterbox(x, undirected = tie, baseline = baseline, starts = 100, max_boxes = 4))
+    expect_lte(min(as.data.frame(fit)$rss), min(as.data.frame(published)$rss) * 1.001)
+    boxes <- positions(fit)
+    shifted <- x - reference_baseline(x, baseline)
+    neighbours <- unlist(lapply(seq_along(boxes), function(k) {
+      lapply(1:4, function(element) {
+        side <- boxes[[k]][[2]]
+        boxes[[k]][[2]] <- if (element %in% side) setdiff(side, element) else c(side, element)
+        reference_rss(x, boxes, tie = tie, shifted = shifted)
+      })
+    }))
+    expect_gte(min(neighbours), min(as.data.frame(fit)$rss) * 0.995)
+  }
+})
+
+test_that("planted boxes are found in a sparse tensor, with any options", {
+  withr::local_seed(3)
+  noise <- as.data.frame(lapply(c(a = 400, b = 400, c = 200), sample, 3000, TRUE))
+  truth <- list(list(a = 1:12, b = 1:12, c = 1:4), list(a = 9:18, b = 9:18, c = 4:8))
+  rows <- unique(do.call(rbind, c(list(noise), lapply(truth, expand.grid))))
+  rows$value <- replace(rep(1, nrow(rows)), 1:50, NA)
+  for (baseline in c("mean", "slices", "independence")) {
+    for (undirected in list(NULL, 1:2)) {
+      fit <- boxclust(rows, baseline = baseline, undirected = undirected, aggregate = "max")
+      expect_gt(box_quality(fit, truth), 0.95)
+    }
+  }
+})
+
+test_that("noise gives no box, and says so", {
+  withr::local_seed(4)
+  for (draw in 1:10) {
+    expect_length(boxclust(random_array(c(40, 30))), 0)
+    expect_length(boxclust(random_array(c(20, 20, 10), boolean = TRUE, filled = 0.05)), 0)
+    expect_length(boxclust(random_array(c(30, 30), boolean = TRUE, tie = 1:2), undirected = 1:2), 0)
+    busy <- outer(stats::runif(80), stats::runif(60)) > stats::runif(4800)
+    expect_length(boxclust(busy, baseline = "independence"), 0)
+  }
+  expect_gt(length(boxclust(busy)), 0)
+  expect_output(print(boxclust(busy, baseline = "independence")), "No box stands out from noise.*alpha = 1")
+})
+
+test_that("the planted boxes are the whole summary", {
+  for (dim in list(c(1000, 1000), c(100, 100, 100))) {
+    planted <- seeded(box_simulate(dim, observations = 2))
+    fit <- seeded(boxclust(planted$tensor))
+    expect_same_boxes(fit, planted$truth)
+    expect_output(print(fit), "Stopped at noise")
+    planted <- seeded(box_simulate(dim, observations = 1))
+    expect_gt(box_quality(seeded(boxclust(planted$tensor)), planted$truth), 0.95)
+  }
+})
+
+test_that("a seed fixes the result, whatever the threads and kernels", {
+  fit <- function(...) seeded(boxclust(nyc_routes, max_boxes = 70, alpha = 1, effort = 0.3, ...))
+  serial <- fit(threads = 1)
+  expect_length(serial, 70)
+  expect_identical(fit(threads = 2), serial)
+  expect_identical(withr::with_options(list(boxclust.simd = FALSE), fit()), serial)
+})
+
+test_that("real tensors are fitted better than by the published method", {
+  published <- c(school = 0.2919, hospital = 0.1847, umls = 0.5311, flights = 0.3021, nci60 = 0.1714)
+  for (name in names(published)) {
+    fit <- seeded(boxclust(real_tensor(name), alpha = 1))
+    expect_gt(max(as.data.frame(fit)$explained), 1.05 * published[[name]])
+  }
+  people <- dimnames(real_tensor("school"))$from
+  classes <- split(people, sub(".*:", "", people))
+  fit <- seeded(boxclust(real_tensor("school")))
+  for (class in classes[names(classes) != "Teachers"]) {
+    expect_gt(max(vapply(fit, function(box) length(intersect(box$from, class)) / length(union(box$from, class)), 0)), 0.75)
+  }
+})
+
+test_that("wrong settings are named", {
+  expect_refusal(boxclust(diag(2), alpha = 0), "`alpha`")
+  expect_refusal(boxclust(diag(2), effort = -1), "`effort`")
+  expect_refusal(boxclust(diag(2), max_boxes = 5000), "limit is 1,000")
+})
