@@ -13,6 +13,14 @@ cpp_quality <- function(boxes, settings) {
     .Call(`_boxclust_cpp_quality`, boxes, settings)
 }
 
+cpp_getf <- function(tensor, options, settings) {
+    .Call(`_boxclust_cpp_getf`, tensor, options, settings)
+}
+
+cpp_fit_boolean <- function(tensor, boxes, settings) {
+    .Call(`_boxclust_cpp_fit_boolean`, tensor, boxes, settings)
+}
+
 cpp_number_values <- function(x) {
     .Call(`_boxclust_cpp_number_values`, x)
 }

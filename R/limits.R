@@ -5,7 +5,8 @@ limits <- list(
   stored = 2^31 - 1,
   array = 5e8,
   line_product = 1e8,
-  refined_boxes = 1000
+  refined_boxes = 1000,
+  exhaustive_modes = 8
 )
 
 check_limit <- function(size, limit, what, remedy) {

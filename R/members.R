@@ -31,3 +31,20 @@ box_members <- function(fit) {
   }
   new_data_frame(members)
 }
+
+#' @rdname box_members
+#' @export
+box_factors <- function(fit) {
+  boxes <- as_boxes(fit)
+  if (inherits(fit, "box_summary")) {
+    dimnames <- summary_parts(fit)$tensor$dimnames
+  } else {
+    dimnames <- lapply(flatten_boxes(boxes, modes_of(boxes), "fit"), function(side) unique(side$labels))
+  }
+  indexed <- index_boxes(boxes, dimnames, "fit")
+  Map(function(labels, elements, sizes) {
+    check_array_size(c(length(labels), length(boxes)), "Use `box_members()`, or take fewer boxes with `head()`.")
+    factor <- matrix(FALSE, length(labels), length(boxes), dimnames = list(labels, NULL))
+    replace(factor, cbind(elements, rep(seq_along(boxes), sizes)), TRUE)
+  }, dimnames, indexed$elements, indexed$sizes)
+}

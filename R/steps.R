@@ -97,9 +97,7 @@ box_select <- function(x, boxes, max_boxes = Inf, criterion = "bic", ..., baseli
 box_fit <- function(x, boxes, ..., baseline = "mean", threads = getOption("boxclust.threads", 2)) {
   settings <- list(baseline = check_baseline(baseline))
   tensor <- tensor_argument(x, ..., .threads = threads)
-  new_summary(measure_boxes(tensor, as_boxes(boxes), settings$baseline, threads), tensor, "box_fit", settings)
-}
-
-measure_boxes <- function(tensor, boxes, baseline, threads = getOption("boxclust.threads", 2)) {
-  engine(cpp_fit, tensor, baseline, index_boxes(boxes, tensor$dimnames, "boxes"), threads = threads)
+  given <- index_boxes(as_boxes(boxes), tensor$dimnames, "boxes")
+  result <- engine(cpp_fit, tensor, settings$baseline, given, threads = threads)
+  new_summary(result, tensor, "box_fit", settings)
 }

@@ -13,7 +13,7 @@ describe_stop <- function(parts) {
   switch(parts$stop,
     max_boxes = paste0("Stopped at max_boxes = ", settings$max_boxes, "; more boxes may be found."),
     perfect = if (none) "Nothing to explain: every cell equals its baseline." else "Stopped because the fit is exact.",
-    candidates = if (none) "No box is above the baseline." else "Stopped because no candidate box was left.",
+    candidates = if (none) "No cell is above the baseline." else "Stopped because no candidate box was left.",
     criterion = if (parts$method == "getf") {
       "Stopped because no other box lowers the number of wrong cells."
     } else {
@@ -49,7 +49,7 @@ print.box_summary <- function(x, n = 15, ...) {
   if (length(x) > 0) {
     figures <- list(density = sprintf("%.3f", table$density), explained = format_share(table$explained))
     figures$p <- if (!is.null(table$p_value)) ifelse(table$p_value < 1e-9, "<1e-9", sprintf("%.1g", table$p_value))
-    figures$errors <- if (!is.null(table$errors)) format_count(table$errors)
+    figures$error <- if (!is.null(table$error)) format_share(table$error)
     writeLines("")
     print_boxes(parts$boxes, setdiff(modes, modes[tensor$undirected[2]]), figures, n)
     writeLines("")

@@ -24,7 +24,7 @@
 #'   | `gain` | The fall in RSS that it adds to the boxes before it |
 #'   | `rss`, `explained` | The RSS up to it, and the share of the RSS with no box that is gone |
 #'   | `p_value` | From [boxclust()]: see there |
-#'   | `errors` | From [getf()]: the wrong cells of the Boolean reconstruction up to it |
+#'   | `error` | From [getf()]: the share of wrong cells in the Boolean reconstruction up to it |
 #'
 #'   `summary()` gives a list with that table as `boxes`, and `method`, `settings`, `stop`,
 #'   `elbow`, `null_rss` and `data`, the summary of the tensor.
@@ -89,10 +89,16 @@ has_sound_settings <- function(parts) {
   if (identical(picked, seq_along(x))) {
     return(x)
   }
-  result <- measure_boxes(parts$tensor, parts$boxes[picked], parts$settings$baseline)
+  boxes <- index_boxes(parts$boxes[picked], parts$tensor$dimnames, "x")
+  result <- if (parts$method == "getf") {
+    engine(cpp_fit_boolean, parts$tensor, boxes)
+  } else {
+    engine(cpp_fit, parts$tensor, parts$settings$baseline, boxes)
+  }
   result$stop <- "subset"
   extra <- list()
   extra$p_value <- parts$figures$p_value[picked]
+  extra$error <- result$error
   new_summary(result, parts$tensor, parts$method, parts$settings, extra)
 }
 
@@ -112,7 +118,7 @@ as.data.frame.box_summary <- function(x, row.names = NULL, optional = FALSE, ...
     list(box = seq_along(x)), stats::setNames(sizes, paste0("size_", modes)),
     figures[c("area", "density", "excess")],
     list(gain = -diff(c(parts$null_rss, figures$rss)), rss = figures$rss, explained = explained(figures$rss, parts)),
-    figures[intersect(c("p_value", "errors"), names(figures))]
+    figures[intersect(c("p_value", "error"), names(figures))]
   ))
 }
 

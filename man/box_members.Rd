@@ -2,9 +2,12 @@
 % Please edit documentation in R/members.R
 \name{box_members}
 \alias{box_members}
+\alias{box_factors}
 \title{Which elements are in which box}
 \usage{
 box_members(fit)
+
+box_factors(fit)
 }
 \arguments{
 \item{fit}{A \link{box_summary}, or any list of boxes.}

@@ -38,7 +38,7 @@
    \code{gain} \tab The fall in RSS that it adds to the boxes before it \cr
    \code{rss}, \code{explained} \tab The RSS up to it, and the share of the RSS with no box that is gone \cr
    \code{p_value} \tab From \code{\link[=boxclust]{boxclust()}}: see there \cr
-   \code{errors} \tab From \code{\link[=getf]{getf()}}: the wrong cells of the Boolean reconstruction up to it \cr
+   \code{error} \tab From \code{\link[=getf]{getf()}}: the share of wrong cells in the Boolean reconstruction up to it \cr
 }
 
 

@@ -47,6 +47,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_getf
+Rcpp::List cpp_getf(const Rcpp::List& tensor, const Rcpp::List& options, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_getf(SEXP tensorSEXP, SEXP optionsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tensor(tensorSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_getf(tensor, options, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fit_boolean
+Rcpp::List cpp_fit_boolean(const Rcpp::List& tensor, const Rcpp::List& boxes, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_fit_boolean(SEXP tensorSEXP, SEXP boxesSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tensor(tensorSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type boxes(boxesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_boolean(tensor, boxes, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_number_values
 Rcpp::List cpp_number_values(SEXP x);
 RcppExport SEXP _boxclust_cpp_number_values(SEXP xSEXP) {
@@ -234,6 +258,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_boxclust_cpp_boxclust", (DL_FUNC) &_boxclust_cpp_boxclust, 6},
     {"_boxclust_cpp_jaccard", (DL_FUNC) &_boxclust_cpp_jaccard, 2},
     {"_boxclust_cpp_quality", (DL_FUNC) &_boxclust_cpp_quality, 2},
+    {"_boxclust_cpp_getf", (DL_FUNC) &_boxclust_cpp_getf, 3},
+    {"_boxclust_cpp_fit_boolean", (DL_FUNC) &_boxclust_cpp_fit_boolean, 3},
     {"_boxclust_cpp_number_values", (DL_FUNC) &_boxclust_cpp_number_values, 1},
     {"_boxclust_cpp_natural_order", (DL_FUNC) &_boxclust_cpp_natural_order, 1},
     {"_boxclust_cpp_member_means", (DL_FUNC) &_boxclust_cpp_member_means, 3},

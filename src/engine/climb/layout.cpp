@@ -1,6 +1,6 @@
 #include "layout.h"
 
-#include <numeric>
+#include "../core/sort.h"
 
 namespace boxclust {
 namespace {
@@ -60,16 +60,11 @@ Elements order_falling(const std::vector<double>& keys) {
     std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return keys[a] > keys[b]; });
     return order;
   }
-  Elements sorted(keys.size());
+  
   for (std::size_t shift = 0; std::ldexp(1.0, static_cast<int>(shift)) <= top; shift += kBits) {
-    const auto digit = [&](Index e) {
+    sort_by_key(order, kDigits, [&](Index e) {
       return kDigits - 1 - (static_cast<std::size_t>(static_cast<std::int64_t>(keys[e]) >> shift) & (kDigits - 1));
-    };
-    std::vector<Index> next(kDigits + 1, 0);
-    for (Index e = 0; e < keys.size(); ++e) ++next[digit(e) + 1];
-    std::partial_sum(next.begin(), next.end(), next.begin());
-    for (const Index e : order) sorted[next[digit(e)]++] = e;
-    order.swap(sorted);
+    });
   }
   return order;
 }

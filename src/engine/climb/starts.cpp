@@ -1,7 +1,7 @@
 #include "starts.h"
 
 #include <functional>
-#include <numeric>
+#include "../core/sort.h"
 
 namespace boxclust {
 namespace {
@@ -79,16 +79,10 @@ std::vector<Box> group_starts(const Shifted& shifted, const std::vector<std::siz
       excess.push_back(value - shifted.baseline.at(cell));
     });
   }
-  std::vector<std::size_t> order(excess.size());
-  std::vector<std::size_t> sorted(excess.size());
-  std::iota(order.begin(), order.end(), std::size_t{0});
+  Elements order = count_up_to(excess.size());
   for (const std::size_t mode : keys) {
     team.check();
-    std::vector<std::size_t> next(std::size_t{tensor.dim[mode]} + 1, 0);
-    for (const std::size_t i : order) ++next[cells[i * modes + mode] + 1];
-    std::partial_sum(next.begin(), next.end(), next.begin());
-    for (const std::size_t i : order) sorted[next[cells[i * modes + mode]]++] = i;
-    order.swap(sorted);
+    sort_by_key(order, tensor.dim[mode], [&](Index i) { return cells[i * modes + mode]; });
   }
 
   struct Group {

@@ -1,29 +1,20 @@
 #include "merge.h"
 
 #include <algorithm>
-#include <numeric>
+#include "../core/sort.h"
 
 namespace boxclust {
 namespace {
 
 // One stable counting sort a mode, so that no number needs to hold a cell's position in the array.
 std::vector<Index> array_order(const Tensor& listing, Team& team) {
-  std::vector<Index> order(listing.stored);
-  std::vector<Index> sorted(listing.stored);
-  std::iota(order.begin(), order.end(), Index{0});
+  Elements order = count_up_to(listing.stored);
   for (std::size_t mode = 0; mode < listing.modes(); ++mode) {
     team.check();
     const int* index = listing.index[mode];
-    std::vector<Index> next(std::size_t{listing.dim[mode]} + 2, 0);
-    for (std::size_t row = 0; row < listing.stored; ++row) {
-      if (static_cast<Index>(index[row]) - 1 >= listing.dim[mode]) {
-        throw Error("`x` lists a cell outside its dimensions. Rebuild the object.");
-      }
-      ++next[static_cast<Index>(index[row]) + 1];
-    }
-    std::partial_sum(next.begin(), next.end(), next.begin());
-    for (const Index row : order) sorted[next[static_cast<Index>(index[row])]++] = row;
-    order.swap(sorted);
+    const auto outside = [&](int element) { return static_cast<Index>(element) - 1 >= listing.dim[mode]; };
+    if (std::any_of(index, index + listing.stored, outside)) throw Error("`x` lists a cell outside its dimensions. Rebuild the object.");
+    sort_by_key(order, listing.dim[mode], [&](Index row) { return listing.coordinate(mode, row); });
   }
   return order;
 }

@@ -167,7 +167,8 @@ Storage choose_storage(const Tensor& tensor, const Census& census) {
   const bool absent_is_zero = census.zeros >= census.missing;
   const double listed = census.others + (absent_is_zero ? census.missing : census.zeros);
   const double value_bytes = census.boolean ? 1 : 8;
-  const double entry_bytes = value_bytes + 4 * static_cast<double>(tensor.modes());
+  // Bytes are so quick to read that a Boolean array is kept even where it is somewhat larger.
+  const double entry_bytes = std::max(census.boolean ? 24.0 : 0.0, value_bytes + 4 * static_cast<double>(tensor.modes()));
   if (!tensor.tie && tensor.cells() * value_bytes <= listed * entry_bytes) return {true, false, tensor.cells()};
   return {false, absent_is_zero, listed};
 }

@@ -1,6 +1,7 @@
 #include "profile.h"
 
 #include "../core/hash.h"
+#include "../core/sort.h"
 
 namespace boxclust {
 
@@ -183,7 +184,7 @@ void Profiler::add_covered() {
     if (mode != mode_) products *= sizes[mode] = classes_[mode].names.size();
   }
   std::vector<Cell> found;
-  std::vector<Cell> sorted;
+  
   std::vector<Index> group_of;
   Cell at{};
   for (bool more = !covered_.empty(); more;) {
@@ -204,26 +205,23 @@ void Profiler::add_covered() {
       found.push_back(at);
       group_of.push_back(groups_.number(bits_.data()));
     }
-    std::vector<Index> begin(std::size_t{groups_.size()} + 2, 0);
-    for (const Index group : group_of) ++begin[group + 2];
-    std::partial_sum(begin.begin(), begin.end(), begin.begin());
-    sorted.resize(found.size());
-    for (std::size_t i = 0; i < found.size(); ++i) sorted[begin[group_of[i] + 1]++] = found[i];
+    Elements order = count_up_to(found.size());
+    const std::vector<std::size_t> begin = sort_by_key(order, groups_.size(), [&](Index i) { return group_of[i]; });
     for (Index group = 0; group < groups_.size(); ++group) {
-      add_group(groups_.bits(group), sorted.data() + begin[group], sorted.data() + begin[group + 1]);
+      add_group(groups_.bits(group), found, order.data() + begin[group], order.data() + begin[group + 1]);
     }
   }
 }
 
-void Profiler::add_group(const Word* bits, const Cell* first, const Cell* last) {
+void Profiler::add_group(const Word* bits, const std::vector<Cell>& products, const Index* first, const Index* last) {
   const Tie& tie = layout_.tie;
   const auto level_of = [&](Index element) { return cover_->level(bits, cover_->of(mode_, element)); };
   double cells = 0;
   offsets_.clear();
-  for (const Cell* product = first; product != last; ++product) {
+  for (const Index* product = first; product != last; ++product) {
     const auto lend_members = [&] {
       for (std::size_t mode = 0; mode < part_.size(); ++mode) {
-        if (mode != mode_) part_[mode].swap(classes_[mode].members[(*product)[mode]]);
+        if (mode != mode_) part_[mode].swap(classes_[mode].members[products[*product][mode]]);
       }
     };
     lend_members();

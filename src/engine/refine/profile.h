@@ -70,7 +70,7 @@ class Profiler {
   void add_totals(const Box& box);
   void classify(const Box& box);
   void add_covered();
-  void add_group(const Word* bits, const Cell* first, const Cell* last);
+  void add_group(const Word* bits, const std::vector<Cell>& products, const Index* first, const Index* last);
   template <class Use>
   void with_core_sums(Index length, Use use);
 

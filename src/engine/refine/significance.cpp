@@ -111,16 +111,11 @@ class Tester {
     }
     const auto members = partition.members();
     std::vector<Histogram*> found(partition.slots(), nullptr);
-    Cell at{};
     Cell cell{};
-    do {
-      Index slot = 0;
-      for (std::size_t mode = 0; mode < members.size(); ++mode) {
-        slot += partition.slot_part(mode, at[mode]);
-        cell[mode] = members[mode][at[mode]][0];
-      }
+    partition.for_each_tile([&](const Cell& classes, Index slot) {
+      for (std::size_t mode = 0; mode < members.size(); ++mode) cell[mode] = members[mode][classes[mode]][0];
       found[slot] = &strata[{top[slot], band(cell)}];
-    } while (next_tuple(at, partition.class_count, kNoMode));
+    });
     return found;
   }
 

@@ -37,6 +37,17 @@ struct Partition {
   // The elements of each class of each mode.
   std::vector<std::vector<Elements>> members() const;
 
+  // visit(the tile's class in each mode, its slot)
+  template <class Visit>
+  void for_each_tile(Visit visit) const {
+    Cell classes{};
+    do {
+      Index slot = 0;
+      for (std::size_t mode = 0; mode < box.size(); ++mode) slot += slot_part(mode, classes[mode]);
+      visit(classes, slot);
+    } while (next_tuple(classes, class_count, kNoMode));
+  }
+
   template <class Visit>
   void for_each_slot(const Overlap& overlap, Visit visit) const {
     for (const Band& band : overlap.bands) {

@@ -1,6 +1,6 @@
 #include "cell_index.h"
 
-#include <numeric>
+#include "../core/sort.h"
 
 namespace boxclust {
 
@@ -20,15 +20,9 @@ CellIndex::CellIndex(const Tensor& tensor, const std::vector<Box>& boxes, Team& 
   }
   std::vector<std::vector<Index>> kept(round_up(tensor.stored, kCellsPerJob) / kCellsPerJob);
   team.for_ranges(tensor.stored, kCellsPerJob, [&](std::size_t from, std::size_t to, std::size_t) {
-    std::vector<Index> ids(to - from);
-    std::iota(ids.begin(), ids.end(), static_cast<Index>(from));
+    Elements ids = count_up_to(to, from);
     for (std::size_t mode = 0; mode < modes; ++mode) {
-      std::size_t count = 0;
-      for (const Index id : ids) {
-        ids[count] = id;
-        count += used[mode][tensor.coordinate(mode, id)];
-      }
-      ids.resize(count);
+      keep_if(ids, [&](Index id) { return used[mode][tensor.coordinate(mode, id)] != 0; });
     }
     kept[from / kCellsPerJob].assign(ids.begin(), ids.end());
   });
@@ -50,15 +44,9 @@ CellIndex::CellIndex(const Tensor& tensor, const std::vector<Box>& boxes, Team& 
 
   slices_.resize(modes);
   team.for_each(modes, [&](std::size_t mode, std::size_t) {
-    // Counted two places up, so that filling moves each slice's beginning into place.
     Slices& slices = slices_[mode];
-    slices.begin.assign(std::size_t{tensor.dim[mode]} + 2, 0);
-    slices.entries.resize(values_.size());
-    for (std::size_t i = 0; i < values_.size(); ++i) ++slices.begin[cells_[i * modes + mode] + 2];
-    std::partial_sum(slices.begin.begin(), slices.begin.end(), slices.begin.begin());
-    for (std::size_t i = 0; i < values_.size(); ++i) {
-      slices.entries[slices.begin[cells_[i * modes + mode] + 1]++] = static_cast<Index>(i);
-    }
+    slices.entries = count_up_to(values_.size());
+    slices.begin = sort_by_key(slices.entries, tensor.dim[mode], [&](Index i) { return cells_[i * modes + mode]; });
   });
 }
 
@@ -66,7 +54,7 @@ std::size_t CellIndex::lightest_mode(const Box& box) const {
   std::size_t lightest = 0;
   std::size_t least = std::numeric_limits<std::size_t>::max();
   for (std::size_t mode = 0; mode < box.size(); ++mode) {
-    const std::vector<Index>& begin = slices_[mode].begin;
+    const std::vector<std::size_t>& begin = slices_[mode].begin;
     std::size_t entries = 0;
     for (const Index element : box[mode]) entries += begin[element + 1] - begin[element];
     if (entries < least) {

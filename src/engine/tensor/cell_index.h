@@ -82,8 +82,8 @@ class CellIndex {
     Cell cell{};
     for (const Index element : box[pivot]) {
       team_.check();
-      for (Index i = slices.begin[element]; i < slices.begin[element + 1]; ++i) {
-        const Index* entry = &cells_[std::size_t{slices.entries[i]} * modes];
+      for (std::size_t i = slices.begin[element]; i < slices.begin[element + 1]; ++i) {
+        const Index* entry = &cells_[slices.entries[i] * modes];
         bool inside = true;
         for (std::size_t mode = 0; mode < modes; ++mode) inside &= marks.has(mode, entry[mode]);
         if (!inside) continue;
@@ -100,7 +100,7 @@ class CellIndex {
   std::size_t lightest_mode(const Box& box) const;
 
   struct Slices {
-    std::vector<Index> begin;
+    std::vector<std::size_t> begin;
     std::vector<Index> entries;
   };
   const Tensor& tensor_;

@@ -1,6 +1,7 @@
 #include "margins.h"
 
 #include <algorithm>
+#include <type_traits>
 
 namespace boxclust {
 namespace {
@@ -13,24 +14,74 @@ struct Moments {
   double highest = 0;
   std::size_t missing = 0;
   std::size_t nonzero = 0;
+
+  void add(const Moments& part) {
+    sum += part.sum;
+    squares += part.squares;
+    lowest = std::min(lowest, part.lowest);
+    highest = std::max(highest, part.highest);
+    missing += part.missing;
+    nonzero += part.nonzero;
+  }
 };
 
-template <class Value>
-Moments moments_of(const Value* values, std::size_t count, double pivot) {
-  Moments found;
-  for (std::size_t i = 0; i < count; ++i) {
-    const double value = to_value(values[i]);
-    if (std::isnan(value)) {
-      ++found.missing;
-      continue;
+// Work goes in runs of a fixed length, which compilers vectorize at -O2.
+constexpr std::size_t kRun = 32;
+
+template <class Total, class Value, class Weigh>
+Total sum_of(const Value* values, std::size_t count, Weigh weigh) {
+  std::size_t i = 0;
+  Total total = 0;
+  if constexpr (std::is_integral_v<Total>) {
+    for (; i + kRun <= count; i += kRun) {
+      std::uint8_t run = 0;
+      for (std::size_t k = 0; k < kRun; ++k) run = static_cast<std::uint8_t>(run + weigh(values[i + k]));
+      total += run;
     }
-    found.sum += value - pivot;
-    found.squares += (value - pivot) * (value - pivot);
-    found.lowest = std::min(found.lowest, value);
-    found.highest = std::max(found.highest, value);
-    found.nonzero += value != 0 ? 1 : 0;
+  } else {
+    std::array<Total, 8> lanes{};
+    for (; i + lanes.size() <= count; i += lanes.size()) {
+#pragma GCC unroll 8
+      for (std::size_t k = 0; k < 8; ++k) lanes[k] += weigh(values[i + k]);
+    }
+    total = ((lanes[0] + lanes[1]) + (lanes[2] + lanes[3])) + ((lanes[4] + lanes[5]) + (lanes[6] + lanes[7]));
   }
-  return found;
+  for (; i < count; ++i) total += weigh(values[i]);
+  return total;
+}
+
+const auto is_one = [](std::uint8_t flag) { return static_cast<std::uint8_t>(flag == 1); };
+const auto is_missing = [](auto value) {
+  if constexpr (std::is_integral_v<decltype(value)>) return static_cast<std::uint8_t>(value >= kUnobservedFlag);
+  return static_cast<std::uint8_t>(std::isnan(value));
+};
+
+Moments moments_of(const std::uint8_t* flags, std::size_t count, double pivot) {
+  const auto ones = sum_of<Index>(flags, count, is_one);
+  const auto missing = sum_of<Index>(flags, count, is_missing);
+  const auto zeros = static_cast<double>(count - ones - missing);
+  return {ones * (1 - pivot) - zeros * pivot, pivot == 0 ? ones : zeros, zeros > 0 ? 0.0 : 1.0, ones > 0 ? 1.0 : 0.0, missing, ones};
+}
+
+Moments moments_of(const double* values, std::size_t count, double pivot) {
+  std::array<Moments, 2> lanes;
+  const auto add = [pivot](Moments& found, double value) {
+    // A NaN fails every comparison.
+    const double gap = std::isnan(value) ? 0 : value - pivot;
+    found.sum += gap;
+    found.squares += gap * gap;
+    found.lowest = value < found.lowest ? value : found.lowest;
+    found.highest = value > found.highest ? value : found.highest;
+    found.missing += is_missing(value);
+    found.nonzero += value > 0 ? 1 : 0;
+  };
+  for (std::size_t i = 0; i + 1 < count; i += 2) {
+    add(lanes[0], values[i]);
+    add(lanes[1], values[i + 1]);
+  }
+  if (count % 2 != 0) add(lanes[0], values[count - 1]);
+  lanes[0].add(lanes[1]);
+  return lanes[0];
 }
 
 void check_index(const Tensor& tensor, std::size_t from, std::size_t to) {
@@ -64,48 +115,54 @@ Moments scan(const Tensor& tensor, double pivot, Team& team) {
     });
   });
   Moments all;
-  for (const Moments& part : parts) {
-    all.sum += part.sum;
-    all.squares += part.squares;
-    all.lowest = std::min(all.lowest, part.lowest);
-    all.highest = std::max(all.highest, part.highest);
-    all.missing += part.missing;
-    all.nonzero += part.nonzero;
-  }
+  for (const Moments& part : parts) all.add(part);
   if (all.lowest < 0 || all.highest > 1) refuse_damaged_tensor();
   return all;
 }
 
-// Adds weigh(value) for each stored cell to its element of `mode`.
-template <class Value, class Total, class Weigh>
-void add_up(const Tensor& tensor, const Value* values, std::size_t mode, Team& team,
-            std::vector<Total>& result, Weigh weigh) {
-  result.assign(tensor.dim[mode], 0);
-  Total* totals = result.data();
+template <class Total, class Value, class Weigh>
+void add_fiber(const Value* values, std::size_t count, Total* totals, Weigh weigh) {
+  std::size_t i = 0;
+  for (; i + kRun / 2 <= count; i += kRun / 2) {
+    std::array<Value, kRun / 2> run;
+    std::copy_n(values + i, run.size(), run.begin());
+    for (std::size_t k = 0; k < run.size(); ++k) totals[i + k] += weigh(run[k]);
+  }
+  for (; i < count; ++i) totals[i] += weigh(values[i]);
+}
+
+// For each element of `mode`, the sum of weigh(value) over its stored cells.
+template <class Total, class Value, class Weigh>
+std::vector<Total> add_up(const Tensor& tensor, const Value* values, std::size_t mode, Team& team, Weigh weigh) {
+  const std::size_t size = tensor.dim[mode];
+  std::vector<Total> totals(size, 0);
   if (!tensor.dense()) {
+    // Cells come in array order, so a later mode has long runs of one element.
     const int* index = tensor.index[mode];
-    for (std::size_t i = 0; i < tensor.stored; ++i) totals[index[i] - 1] += weigh(values[i]);
-    return;
+    const bool sorted = mode + 1 == tensor.modes() && tensor.stored > 8 * size;
+    for (std::size_t from = 0, to = 0; sorted && from < tensor.stored; from = to) {
+      to = static_cast<std::size_t>(std::upper_bound(index + from, index + tensor.stored, index[from]) - index);
+      totals[tensor.coordinate(mode, from)] = sum_of<Total>(values + from, to - from, weigh);
+    }
+    for (std::size_t i = 0; !sorted && i < tensor.stored; ++i) totals[tensor.coordinate(mode, i)] += weigh(values[i]);
+    return totals;
   }
   const std::size_t run = strides_of(tensor.dim)[mode];
-  const std::size_t size = tensor.dim[mode];
-  for (const Value* at = values; at != values + tensor.stored;) {
+  for (const Value* at = values; at != values + tensor.stored; at += size * run) {
     team.check();
-    if (run == 1) {
-      for (std::size_t e = 0; e < size; ++e) totals[e] += weigh(at[e]);
-      at += size;
-      continue;
-    }
-    for (std::size_t e = 0; e < size; ++e, at += run) {
-      std::array<Total, 4> lanes{};
-      std::size_t i = 0;
-      for (; i + 4 <= run; i += 4) {
-        for (std::size_t lane = 0; lane < 4; ++lane) lanes[lane] += weigh(at[i + lane]);
-      }
-      for (; i < run; ++i) lanes[0] += weigh(at[i]);
-      totals[e] += (lanes[0] + lanes[1]) + (lanes[2] + lanes[3]);
-    }
+    if (run == 1) add_fiber(at, size, totals.data(), weigh);
+    for (std::size_t e = 0; run > 1 && e < size; ++e) totals[e] += sum_of<Total>(at + e * run, run, weigh);
   }
+  return totals;
+}
+
+std::vector<double> slice_totals(const Tensor& tensor, std::size_t mode, bool any_missing, Team& team) {
+  if (tensor.boolean()) {
+    const std::vector<Index> ones = add_up<Index>(tensor, tensor.flags, mode, team, is_one);
+    return {ones.begin(), ones.end()};
+  }
+  if (!any_missing) return add_up<double>(tensor, tensor.values, mode, team, [](double value) { return value; });
+  return add_up<double>(tensor, tensor.values, mode, team, [](double value) { return value > 0 ? value : 0; });
 }
 
 template <class Total>
@@ -150,18 +207,12 @@ Margins::Margins(const Tensor& tensor, Team& team)
   if (all.missing > 0) missing.resize(modes);
   team.for_each(3 * modes, [&](std::size_t job, std::size_t) {
     const std::size_t mode = job % modes;
+    if (job < modes) totals[mode] = slice_totals(tensor, mode, !missing.empty(), team);
     tensor.with_values([&](const auto* values) {
-      if (job < modes && missing.empty()) {
-        add_up(tensor, values, mode, team, totals[mode], [](auto v) { return static_cast<double>(v); });
-      } else if (job < modes) {
-        add_up(tensor, values, mode, team, totals[mode],
-               [](auto v) { return std::isnan(to_value(v)) ? 0.0 : to_value(v); });
-      } else if (job < 2 * modes && !stored.empty()) {
-        add_up(tensor, values, mode, team, stored[mode], [](auto) { return Index{1}; });
-      } else if (job >= 2 * modes && !missing.empty()) {
-        add_up(tensor, values, mode, team, missing[mode],
-               [](auto v) { return static_cast<Index>(std::isnan(to_value(v))); });
+      if (job / modes == 1 && !stored.empty()) {
+        stored[mode] = add_up<Index>(tensor, values, mode, team, [](auto) { return std::uint8_t{1}; });
       }
+      if (job / modes == 2 && !missing.empty()) missing[mode] = add_up<Index>(tensor, values, mode, team, is_missing);
     });
   });
   add_mirror_images(tensor.tie, totals);

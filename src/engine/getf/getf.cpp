@@ -1,0 +1,219 @@
+#include "getf.h"
+
+#include "folding.h"
+#include "majority.h"
+
+namespace boxclust {
+namespace {
+
+// One order led by each mode, or all. The last two modes are tried both ways in any case.
+std::vector<std::vector<std::size_t>> list_orders(std::size_t modes, bool exhaustive) {
+  std::vector<std::size_t> order(modes);
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  std::vector<std::vector<std::size_t>> orders;
+  if (exhaustive || modes == 2) {
+    do {
+      if (order[modes - 2] < order[modes - 1]) orders.push_back(order);
+    } while (std::next_permutation(order.begin(), order.end()));
+    return orders;
+  }
+  for (; orders.size() < modes; std::rotate(order.begin(), order.begin() + 1, order.end())) orders.push_back(order);
+  return orders;
+}
+
+// Words are quicker than lists for as long as they take little more room.
+std::unique_ptr<Bits> make_bits(const Tensor& tensor, bool masked, Team& team) {
+  const auto longest = *std::max_element(tensor.dim.begin(), tensor.dim.end());
+  const double words = tensor.cells() / longest * static_cast<double>(round_up(longest, kWordBits)) / kWordBits;
+  if (tensor.dense() || words <= 4 * static_cast<double>(tensor.stored)) return pack_bits(tensor, masked, team);
+  return list_bits(tensor, masked, team);
+}
+
+class Decomposer {
+ public:
+  Decomposer(const Shifted& shifted, Team& team)
+      : margins_(shifted.margins),
+        tensor_(shifted.tensor),
+        team_(team),
+        bits_(make_bits(tensor_, !margins_.complete, team)),
+        majority_(*bits_, tensor_.tie, team) {}
+
+  Decomposition run(const GetfSettings& settings) {
+    std::vector<Box> boxes;
+    team_.begin_stage("Folding", 0);
+    Stop stop = extend(boxes, settings);
+    // Re-estimation can uncover ones, or drop a box, and so make room for another.
+    for (int round = 1; settings.refine && reestimate_all(boxes) && round < 4; ++round) {
+      const std::size_t before = boxes.size();
+      stop = extend(boxes, settings);
+      if (boxes.size() == before) break;
+    }
+    Decomposition result = measure(std::move(boxes));
+    result.stop = stop;
+    return result;
+  }
+
+  Decomposition measure(std::vector<Box> boxes) {
+    std::vector<double> errors(boxes.size());
+    team_.for_each(boxes.size(), [&](std::size_t k, std::size_t) {
+      const Hidden earlier(tensor_.dim, {boxes.begin(), boxes.begin() + static_cast<std::ptrdiff_t>(k)});
+      errors[k] = majority_.count(boxes[k], earlier).gain();
+    });
+    double wrong = margins_.nonzero;
+    for (double& error : errors) error = (wrong -= error) / margins_.observed;
+    return {std::move(boxes), std::move(errors)};
+  }
+
+ private:
+  struct Candidate {
+    Box box;
+    double score = -std::numeric_limits<double>::infinity();  // 2 ones - area, on the residual
+    double gain = 0;                                          // the fall in wrong cells
+ double purity = 0; // the share of ones among the cells that it adds
+};
+
+  Stop extend(std::vector<Box>& boxes, const GetfSettings& settings) {
+    const auto orders = list_orders(tensor_.modes(), settings.exhaustive);
+    std::vector<std::vector<double>> totals = margins_.totals;
+    for (std::size_t k = 0;; ++k) {
+      team_.report(k);
+      const Hidden hidden(tensor_.dim, {boxes.begin(), boxes.begin() + static_cast<std::ptrdiff_t>(k)});
+      if (k == boxes.size()) {
+        const double left = std::accumulate(totals[0].begin(), totals[0].end(), 0.0);
+        if (margins_.nonzero == 0) return Stop::kCandidates;
+        if (margins_.nonzero - left >= settings.cover * margins_.nonzero) return Stop::kCover;
+        if (k >= settings.max_boxes) return Stop::kMaxBoxes;
+        Box box = next_box(hidden, totals, orders, settings);
+        if (box.empty()) return Stop::kCriterion;
+        boxes.push_back(std::move(box));
+      }
+      team_.for_each(tensor_.modes(), [&](std::size_t mode, std::size_t) {
+        const std::vector<double> ones = bits_->count(kOnes, boxes[k], mode, hidden);
+        for (const Index element : boxes[k][mode]) totals[mode][element] -= ones[element];
+      });
+    }
+  }
+
+  Candidate judge(Box box, const Hidden& hidden) const {
+    if (box.empty() || (tensor_.tie && box[tensor_.tie.first].size() < 2)) return {};
+    const Votes open = majority_.count(box, hidden);
+    const double area = bits_->masked ? majority_.count(box, Hidden()).cells : count_cells(box, tensor_.tie);
+    return {std::move(box), 2 * open.ones - area, open.gain(), open.ones / std::max(open.cells, 1.0)};
+  }
+
+  // Folding gives two sets of vertices. Their union, or what they share, makes a community, and
+  // one edge between them is the last resort.
+  Candidate judge_folded(Box box, const Hidden& hidden) const {
+    const Tie& tie = tensor_.tie;
+    if (box.empty() || !tie) return judge(std::move(box), hidden);
+    std::array<Box, 3> forms{box, box, box};
+    forms[1][tie.first] = forms[1][tie.second] = intersect(box[tie.first], box[tie.second]);
+    forms[2][tie.first] = {box[tie.first].front()};
+    forms[2][tie.second] = {box[tie.second].back()};
+    Candidate best;
+    for (Box& form : forms) {
+      join_vertices(tie, form);
+      Candidate candidate = judge(std::move(form), hidden);
+      if (candidate.score > best.score) best = std::move(candidate);
+    }
+    return best;
+  }
+
+  // An empty list if no box lowers the number of wrong cells.
+  Box next_box(const Hidden& hidden, const std::vector<std::vector<double>>& totals,
+               const std::vector<std::vector<std::size_t>>& orders, const GetfSettings& settings) {
+    const auto fold_all = [&](Aim aim, bool with_heaviest) {
+      std::vector<Candidate> found(orders.size() + (with_heaviest ? 1 : 0));
+      team_.for_each(found.size(), [&](std::size_t k, std::size_t) {
+        // The heaviest path takes another order for each box.
+        const bool heaviest = k == orders.size();
+        const Folding folding{orders[heaviest ? hidden.boxes().size() % k : k], heaviest ? Aim::kHeaviest : aim, settings.tolerance};
+        found[k] = judge_folded(fold_box(*bits_, hidden, totals, folding), hidden);
+      });
+      std::stable_sort(found.begin(), found.end(), [](const Candidate& a, const Candidate& b) { return a.score > b.score; });
+      return found;
+    };
+    std::vector<Candidate> found = fold_all(Aim::kSegment, settings.refine);
+    if (found[0].score <= 0) {
+      std::vector<Candidate> others = fold_all(Aim::kIntersection, false);
+      if (others[0].score > found[0].score) found.insert(found.begin(), std::move(others[0]));
+    }
+    if (settings.refine) {
+      // A box that folding got only partly right would leave scraps for later boxes to patch.
+      found.erase(std::unique(found.begin(), found.end(), [](const Candidate& a, const Candidate& b) { return a.box == b.box; }), found.end());
+      found.resize(2);
+      team_.for_each(found.size(), [&](std::size_t k, std::size_t) {
+        if (!found[k].box.empty()) found[k] = judge(majority_.reestimate(found[k].box, hidden, false), hidden);
+      });
+      if (found[1].gain > found[0].gain) std::swap(found[0], found[1]);
+ if (found[0].gain > 0 && found[0].purity < 0.8) split(found[0], hidden);
+    }
+    return found[0].gain > 0 ? found[0].box : Box();
+  }
+
+  // Two boxes that share elements can pass for one with many zeros. A light slice of it lies in
+// only one of them, and leads there.
+  void split(Candidate& best, const Hidden& hidden) {
+    std::vector<Candidate> parts(4);
+    const std::size_t mode = best.box.size() - 1;
+    if (tensor_.tie.has(mode)) return;
+    const std::vector<double> ones = bits_->count(kOnes, whole_box(tensor_.dim), mode, hidden);
+    Elements members = best.box[mode];
+    std::stable_sort(members.begin(), members.end(), [&](Index a, Index b) { return ones[a] < ones[b]; });
+    team_.for_each(parts.size(), [&](std::size_t k, std::size_t) {
+      Box slice = best.box;
+      slice[mode] = {members[members.size() * k / (2 * parts.size())]};
+      parts[k] = judge(majority_.reestimate(std::move(slice), hidden, false), hidden);
+    });
+    // A clean part that gains half as much leaves the rest to a later box.
+    double least = best.gain;
+    for (Candidate& part : parts) {
+      const double worth = part.gain * (part.purity > 0.9 ? 2 : 1);
+      if (worth <= least) continue;
+      least = worth;
+      best = std::move(part);
+    }
+  }
+
+  // Each box given all the others. One that no longer lowers the number of wrong cells goes. Tells
+// whether anything changed.
+ bool reestimate_all(std::vector<Box>& boxes) {
+ const std::vector<Box> before = boxes;
+    constexpr int kMaxPasses = 8;
+    bool changed = boxes.size() > 1;
+    for (int pass = 0; changed && pass < kMaxPasses; ++pass) {
+      changed = false;
+      for (std::size_t k = boxes.size(); k-- > 0;) {
+        std::vector<Box> others = boxes;
+        others.erase(others.begin() + static_cast<std::ptrdiff_t>(k));
+        const Hidden hidden(tensor_.dim, others);
+        Box box = majority_.reestimate(boxes[k], hidden, true);
+        const bool useful = majority_.count(box, hidden).gain() > 0;
+        changed = changed || !useful || box != boxes[k];
+        boxes[k] = std::move(box);
+        if (!useful) boxes = std::move(others);
+}
+}
+return boxes != before;
+  }
+
+  const Margins& margins_;
+  const Tensor& tensor_;
+  Team& team_;
+  std::unique_ptr<Bits> bits_;
+  Majority majority_;
+};
+
+}  // namespace
+
+Decomposition decompose(const Shifted& shifted, const GetfSettings& settings, Team& team) {
+  if (!shifted.tensor.boolean()) refuse_damaged_tensor();
+  return Decomposer(shifted, team).run(settings);
+}
+
+Decomposition count_errors(const Shifted& shifted, std::vector<Box> boxes, Team& team) {
+  if (!shifted.tensor.boolean()) refuse_damaged_tensor();
+  return Decomposer(shifted, team).measure(std::move(boxes));
+}
+
+}  // namespace boxclust

@@ -1,0 +1,30 @@
+// GETF: a Boolean CP decomposition, one box at a time.
+#ifndef BOXCLUST_GETF_GETF_H
+#define BOXCLUST_GETF_GETF_H
+
+#include "../select/selector.h"
+
+namespace boxclust {
+
+struct GetfSettings {
+  std::size_t max_boxes;
+  double tolerance;
+  double cover;
+  bool exhaustive;
+  bool refine;
+};
+
+struct Decomposition {
+  std::vector<Box> boxes;
+  // The share of the observed cells that the boxes up to each get wrong.
+  std::vector<double> errors;
+  Stop stop = Stop::kGiven;
+};
+
+// The tensor must be Boolean.
+Decomposition decompose(const Shifted& shifted, const GetfSettings& settings, Team& team);
+Decomposition count_errors(const Shifted& shifted, std::vector<Box> boxes, Team& team);
+
+}  // namespace boxclust
+
+#endif

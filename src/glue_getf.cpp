@@ -1,0 +1,38 @@
+#include "convert.h"
+#include "engine/getf/getf.h"
+#include "runner.h"
+
+using namespace boxclust;
+
+namespace {
+
+template <class Find>
+Rcpp::List summarize(const Rcpp::List& tensor, const Tensor& view, const Rcpp::List& settings, Find find) {
+  Decomposition found;
+  Summary summary;
+  run(settings, [&](const Context& context) {
+    const Shifted shifted(view, Baseline::Kind::kMean, 0, context.team);
+    found = find(shifted, context.team);
+    summary = fit_boxes(shifted, found.boxes, context);
+    summary.stop = found.stop;
+  });
+  Rcpp::List result = summary_to_r(summary, tensor["dimnames"]);
+  result["error"] = doubles_to_r(found.errors);
+  return result;
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_getf(const Rcpp::List& tensor, const Rcpp::List& options, const Rcpp::List& settings) {
+  const GetfSettings chosen{count_from_r(Rcpp::as<double>(options["max_boxes"])), Rcpp::as<double>(options["tolerance"]),
+                            Rcpp::as<double>(options["cover"]), Rcpp::as<bool>(options["exhaustive"]), Rcpp::as<bool>(options["refine"])};
+  return summarize(tensor, tensor_from_r(tensor), settings, [&](const Shifted& shifted, Team& team) { return decompose(shifted, chosen, team); });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_fit_boolean(const Rcpp::List& tensor, const Rcpp::List& boxes, const Rcpp::List& settings) {
+  const Tensor view = tensor_from_r(tensor);
+  const std::vector<Box> given = boxes_from_r(boxes, view.dim, view.tie);
+  return summarize(tensor, view, settings, [&](const Shifted& shifted, Team& team) { return count_errors(shifted, given, team); });
+}
