@@ -146,24 +146,25 @@ class Decomposer {
         if (!found[k].box.empty()) found[k] = judge(majority_.reestimate(found[k].box, hidden, false), hidden);
       });
       if (found[1].gain > found[0].gain) std::swap(found[0], found[1]);
- if (found[0].gain > 0 && found[0].purity < 0.8) split(found[0], hidden);
+ if (found[0].gain > 0 && found[0].purity < 0.8) split(found[0], hidden, totals);
     }
     return found[0].gain > 0 ? found[0].box : Box();
   }
 
   // Two boxes that share elements can pass for one with many zeros. A light slice of it lies in
 // only one of them, and leads there.
-  void split(Candidate& best, const Hidden& hidden) {
-    std::vector<Candidate> parts(4);
-    const std::size_t mode = best.box.size() - 1;
-    if (tensor_.tie.has(mode)) return;
-    const std::vector<double> ones = bits_->count(kOnes, whole_box(tensor_.dim), mode, hidden);
-    Elements members = best.box[mode];
-    std::stable_sort(members.begin(), members.end(), [&](Index a, Index b) { return ones[a] < ones[b]; });
-    team_.for_each(parts.size(), [&](std::size_t k, std::size_t) {
-      Box slice = best.box;
-      slice[mode] = {members[members.size() * k / (2 * parts.size())]};
-      parts[k] = judge(majority_.reestimate(std::move(slice), hidden, false), hidden);
+  void split(Candidate& best, const Hidden& hidden, const std::vector<std::vector<double>>& totals) {
+    const std::size_t modes = best.box.size();
+    std::vector<Candidate> parts(2 * modes);
+    team_.for_each(modes, [&](std::size_t mode, std::size_t) {
+      if (tensor_.tie.has(mode)) return;
+      Elements members = best.box[mode];
+      std::stable_sort(members.begin(), members.end(), [&](Index a, Index b) { return totals[mode][a] < totals[mode][b]; });
+      for (std::size_t k = 0; k < 2; ++k) {
+        Box slice = best.box;
+        slice[mode] = {members[members.size() * k / 3]};
+        parts[2 * mode + k] = judge(majority_.reestimate(std::move(slice), hidden, false, mode + 1), hidden);
+      }
     });
     // A clean part that gains half as much leaves the rest to a later box.
     double least = best.gain;

@@ -70,11 +70,11 @@ Elements Majority::vote(const Box& box, std::size_t mode, const Hidden& hidden, 
   return elements;
 }
 
-Box Majority::reestimate(Box box, const Hidden& hidden, bool settle_ties) const {
+Box Majority::reestimate(Box box, const Hidden& hidden, bool settle_ties, std::size_t first_mode) const {
   constexpr std::size_t kMaxSweeps = 20;
   const std::size_t modes = box.size();
-  for (std::size_t step = 0, still = 0; still < modes && step < kMaxSweeps * modes; ++step, ++still) {
-    const std::size_t mode = step % modes;
+  std::size_t mode = first_mode % modes;
+  for (std::size_t step = 0, still = 0; still < modes && step < kMaxSweeps * modes; ++step, ++still, mode = (mode + 1) % modes) {
     if (mode == tie_.second) continue;
     Box next = box;
     next[mode] = vote(box, mode, hidden, settle_ties);
@@ -83,7 +83,6 @@ Box Majority::reestimate(Box box, const Hidden& hidden, bool settle_ties) const 
       // Vertices that each gain may lose together.
       next[tie_.second] = next[mode];
       if (count(next, hidden).gain() <= count(box, hidden).gain()) continue;
-      --step;
     }
     box = std::move(next);
     still = 0;

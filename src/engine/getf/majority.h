@@ -21,7 +21,7 @@ class Majority {
   Votes count(const Box& box, const Hidden& hidden) const;
   // Gives each mode in turn the elements that have more ones than zeros where nothing is hidden,
   // until none changes. With `settle_ties`, a tie goes by all cells; otherwise nothing moves on one.
-  Box reestimate(Box box, const Hidden& hidden, bool settle_ties) const;
+  Box reestimate(Box box, const Hidden& hidden, bool settle_ties, std::size_t first_mode = 0) const;
 
  private:
   // By position in `elements`.
