@@ -53,6 +53,42 @@ cpp_nclusterbox <- function(tensor, baseline, starts, grow, max_boxes, criterion
     .Call(`_boxclust_cpp_nclusterbox`, tensor, baseline, starts, grow, max_boxes, criterion, settings)
 }
 
+cpp_stream_new <- function(modes, window, window_unit) {
+    .Call(`_boxclust_cpp_stream_new`, modes, window, window_unit)
+}
+
+cpp_stream_facts <- function(pointer) {
+    .Call(`_boxclust_cpp_stream_facts`, pointer)
+}
+
+cpp_stream_push <- function(pointer, events, time_unit, settings) {
+    .Call(`_boxclust_cpp_stream_push`, pointer, events, time_unit, settings)
+}
+
+cpp_stream_box <- function(pointer) {
+    .Call(`_boxclust_cpp_stream_box`, pointer)
+}
+
+cpp_stream_order <- function(pointer) {
+    .Call(`_boxclust_cpp_stream_order`, pointer)
+}
+
+cpp_stream_save <- function(pointer) {
+    .Call(`_boxclust_cpp_stream_save`, pointer)
+}
+
+cpp_stream_load <- function(bytes) {
+    .Call(`_boxclust_cpp_stream_load`, bytes)
+}
+
+cpp_densest <- function(events, settings) {
+    .Call(`_boxclust_cpp_densest`, events, settings)
+}
+
+cpp_dense_alert <- function(events, window, top, settings) {
+    .Call(`_boxclust_cpp_dense_alert`, events, window, top, settings)
+}
+
 cpp_merge_cells <- function(cells, aggregate, settings) {
     .Call(`_boxclust_cpp_merge_cells`, cells, aggregate, settings)
 }

@@ -55,6 +55,15 @@ format_table <- function(columns, justify) {
   trimws(do.call(paste, c(unname(padded), sep = "  ")), "right")
 }
 
+# A line for each mode: its name, its size and its first labels.
+print_sides <- function(sizes, labels) {
+  modes <- shorten(printable(names(sizes)), 24)
+  sizes <- format_count(sizes)
+  width <- getOption("width") - max(nchar(modes, "width")) - max(nchar(sizes)) - 6
+  labels <- vapply(labels, format_labels, "", max(min(width, 100), 0))
+  writeLines(paste0("  ", format_table(list(modes, sizes, labels), c("left", "right", "left"))))
+}
+
 write_wrapped <- function(...) {
   writeLines(strwrap(paste0(...), getOption("width"), exdent = 2))
 }

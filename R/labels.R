@@ -53,13 +53,17 @@ label_order <- function(values, labels) {
     return(order(unclass(values), method = "radix"))
   }
   order <- native(cpp_natural_order(labels))
-  if (!is.na(suppressWarnings(as.numeric(labels[order[length(order)]])))) {
+  if (length(order) > 0 && !is.na(suppressWarnings(as.numeric(labels[order[length(order)]])))) {
     numbers <- suppressWarnings(as.numeric(labels[order]))
     if (!anyNA(numbers)) {
       order <- order[order(numbers, method = "radix")]
     }
   }
   order
+}
+
+sort_labels <- function(labels) {
+  labels[label_order(labels, labels)]
 }
 
 as_labels <- function(x) {
@@ -74,6 +78,9 @@ as_labels <- function(x) {
 
 # Unlike as.character(), writes 100000 in full and heeds no option.
 number_labels <- function(x) {
+  if (!anyNA(x) && all(abs(x) <= .Machine$integer.max & x == trunc(x))) {
+    return(as.character(as.integer(x)))
+  }
   labels <- sprintf(ifelse(!is.na(x) & x == trunc(x) & abs(x) < 1e22, "%.0f", "%.15g"), x + 0)
   replace(labels, is.na(x), NA)
 }

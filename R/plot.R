@@ -4,7 +4,10 @@
 #' @param ... Unused.
 #' @export
 plot.box_summary <- function(x, ...) {
-  picture <- plot_elbow(list(x))
+  draw(plot_elbow(list(x)))
+}
+
+draw <- function(picture) {
   print(picture)
   invisible(picture)
 }

@@ -61,11 +61,7 @@ print.summary.fuzzy_tensor <- function(x, ...) {
     "A ", if (x$boolean) "Boolean" else "fuzzy", " tensor: ", format_dim(x$modes), ", ",
     count_of(x$cells, "cell")
   )
-  modes <- shorten(printable(names(x$modes)), 24)
-  sizes <- format_count(x$modes)
-  width <- getOption("width") - max(nchar(modes, "width")) - max(nchar(sizes)) - 6
-  labels <- vapply(x$labels, format_labels, "", min(width, 100))
-  writeLines(paste0("  ", format_table(list(modes, sizes, labels), c("left", "right", "left"))))
+  print_sides(x$modes, x$labels)
   if (length(x$undirected) > 0) {
     write_wrapped("Undirected: ", enumerate(printable(x$undirected)), " are one set of vertices")
   }

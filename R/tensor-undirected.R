@@ -29,7 +29,7 @@ join_vertices <- function(labels, sorted) {
   if (length(vertices) < 2) {
     fail("`undirected` needs at least two vertices, and there is one.", "Check which modes it names.")
   }
-  if (sorted) vertices[label_order(vertices, vertices)] else vertices
+  if (sorted) sort_labels(vertices) else vertices
 }
 
 # An array often gives one triangle and leaves the other all 0 or all NA.

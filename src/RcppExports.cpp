@@ -176,6 +176,105 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_stream_new
+SEXP cpp_stream_new(const std::vector<std::string>& modes, double window, int window_unit);
+RcppExport SEXP _boxclust_cpp_stream_new(SEXP modesSEXP, SEXP windowSEXP, SEXP window_unitSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type modes(modesSEXP);
+    Rcpp::traits::input_parameter< double >::type window(windowSEXP);
+    Rcpp::traits::input_parameter< int >::type window_unit(window_unitSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_stream_new(modes, window, window_unit));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_stream_facts
+Rcpp::List cpp_stream_facts(SEXP pointer);
+RcppExport SEXP _boxclust_cpp_stream_facts(SEXP pointerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_stream_facts(pointer));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_stream_push
+SEXP cpp_stream_push(SEXP pointer, const Rcpp::List& events, int time_unit, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_stream_push(SEXP pointerSEXP, SEXP eventsSEXP, SEXP time_unitSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type events(eventsSEXP);
+    Rcpp::traits::input_parameter< int >::type time_unit(time_unitSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_stream_push(pointer, events, time_unit, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_stream_box
+Rcpp::List cpp_stream_box(SEXP pointer);
+RcppExport SEXP _boxclust_cpp_stream_box(SEXP pointerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_stream_box(pointer));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_stream_order
+Rcpp::List cpp_stream_order(SEXP pointer);
+RcppExport SEXP _boxclust_cpp_stream_order(SEXP pointerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_stream_order(pointer));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_stream_save
+SEXP cpp_stream_save(SEXP pointer);
+RcppExport SEXP _boxclust_cpp_stream_save(SEXP pointerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_stream_save(pointer));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_stream_load
+SEXP cpp_stream_load(const Rcpp::RawVector& bytes);
+RcppExport SEXP _boxclust_cpp_stream_load(SEXP bytesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type bytes(bytesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_stream_load(bytes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_densest
+Rcpp::List cpp_densest(const Rcpp::List& events, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_densest(SEXP eventsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type events(eventsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_densest(events, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_dense_alert
+Rcpp::List cpp_dense_alert(const Rcpp::List& events, double window, double top, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_dense_alert(SEXP eventsSEXP, SEXP windowSEXP, SEXP topSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type events(eventsSEXP);
+    Rcpp::traits::input_parameter< double >::type window(windowSEXP);
+    Rcpp::traits::input_parameter< double >::type top(topSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_dense_alert(events, window, top, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_merge_cells
 Rcpp::List cpp_merge_cells(const Rcpp::List& cells, const std::string& aggregate, const Rcpp::List& settings);
 RcppExport SEXP _boxclust_cpp_merge_cells(SEXP cellsSEXP, SEXP aggregateSEXP, SEXP settingsSEXP) {
@@ -268,6 +367,15 @@ static const R_CallMethodDef CallEntries[] = {
     {"_boxclust_cpp_select", (DL_FUNC) &_boxclust_cpp_select, 6},
     {"_boxclust_cpp_fit", (DL_FUNC) &_boxclust_cpp_fit, 4},
     {"_boxclust_cpp_nclusterbox", (DL_FUNC) &_boxclust_cpp_nclusterbox, 7},
+    {"_boxclust_cpp_stream_new", (DL_FUNC) &_boxclust_cpp_stream_new, 3},
+    {"_boxclust_cpp_stream_facts", (DL_FUNC) &_boxclust_cpp_stream_facts, 1},
+    {"_boxclust_cpp_stream_push", (DL_FUNC) &_boxclust_cpp_stream_push, 4},
+    {"_boxclust_cpp_stream_box", (DL_FUNC) &_boxclust_cpp_stream_box, 1},
+    {"_boxclust_cpp_stream_order", (DL_FUNC) &_boxclust_cpp_stream_order, 1},
+    {"_boxclust_cpp_stream_save", (DL_FUNC) &_boxclust_cpp_stream_save, 1},
+    {"_boxclust_cpp_stream_load", (DL_FUNC) &_boxclust_cpp_stream_load, 1},
+    {"_boxclust_cpp_densest", (DL_FUNC) &_boxclust_cpp_densest, 2},
+    {"_boxclust_cpp_dense_alert", (DL_FUNC) &_boxclust_cpp_dense_alert, 4},
     {"_boxclust_cpp_merge_cells", (DL_FUNC) &_boxclust_cpp_merge_cells, 3},
     {"_boxclust_cpp_pack_cells", (DL_FUNC) &_boxclust_cpp_pack_cells, 3},
     {"_boxclust_cpp_is_symmetric", (DL_FUNC) &_boxclust_cpp_is_symmetric, 4},

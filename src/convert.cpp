@@ -147,6 +147,19 @@ Rcpp::RObject strings_to_r(const std::vector<std::string_view>& strings) {
   return result;
 }
 
+Rcpp::List string_lists_to_r(const std::vector<std::vector<std::string_view>>& lists) {
+  Rcpp::List result(lists.size());
+  for (std::size_t k = 0; k < lists.size(); ++k) result[static_cast<R_xlen_t>(k)] = strings_to_r(lists[k]);
+  return result;
+}
+
+std::vector<std::string_view> strings_from_r(SEXP strings) {
+  std::vector<std::string_view> views(length_of(strings));
+  const SEXP* first = STRING_PTR_RO(strings);
+  std::transform(first, first + views.size(), views.begin(), [](SEXP text) { return std::string_view(CHAR(text)); });
+  return views;
+}
+
 Rcpp::RObject positions_to_r(const std::vector<Index>& positions) {
   Rcpp::RObject result = allocate(INTSXP, positions.size());
   std::transform(positions.begin(), positions.end(), INTEGER(result), [](Index position) { return static_cast<int>(position + 1); });

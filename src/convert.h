@@ -30,6 +30,12 @@ std::vector<Box> boxes_from_r(const Rcpp::List& boxes, const std::vector<Index>&
 Rcpp::List boxes_to_r(const std::vector<Box>& boxes, const Rcpp::List& dimnames);
 Rcpp::List summary_to_r(const Summary& summary, const Rcpp::List& dimnames);
 
+// Views of R's own memory.
+std::vector<std::string_view> strings_from_r(SEXP strings);
+inline std::string_view text_from_r(const Rcpp::RawVector& bytes) {
+  return {reinterpret_cast<const char*>(bytes.begin()), static_cast<std::size_t>(bytes.size())};
+}
+
 // A count that R may give as Inf.
 inline std::size_t count_from_r(double count) { return static_cast<std::size_t>(std::min(count, 4e9)); }
 
@@ -46,6 +52,7 @@ Rcpp::RObject allocate(SEXPTYPE type, std::size_t length);
 Rcpp::RObject doubles_to_r(const std::vector<double>& values);
 // Marked as UTF-8.
 Rcpp::RObject strings_to_r(const std::vector<std::string_view>& strings);
+Rcpp::List string_lists_to_r(const std::vector<std::vector<std::string_view>>& lists);
 // Counted from 1.
 Rcpp::RObject positions_to_r(const std::vector<Index>& positions);
 

@@ -63,8 +63,5 @@ Rcpp::List cpp_number_values(SEXP x) {
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_natural_order(const Rcpp::CharacterVector& labels) {
-  std::vector<std::string_view> views;
-  views.reserve(static_cast<std::size_t>(labels.size()));
-  for (R_xlen_t i = 0; i < labels.size(); ++i) views.emplace_back(CHAR(STRING_ELT(labels, i)));
-  return positions_to_r(natural_order(views));
+  return positions_to_r(natural_order(strings_from_r(labels)));
 }

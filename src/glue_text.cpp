@@ -4,20 +4,6 @@
 
 using namespace boxclust;
 
-namespace {
-
-std::string_view text_from_r(const Rcpp::RawVector& bytes) {
-  return {reinterpret_cast<const char*>(bytes.begin()), static_cast<std::size_t>(bytes.size())};
-}
-
-Rcpp::List labels_to_r(const Labels& labels) {
-  Rcpp::List result(labels.size());
-  for (std::size_t mode = 0; mode < labels.size(); ++mode) result[static_cast<R_xlen_t>(mode)] = strings_to_r(labels[mode]);
-  return result;
-}
-
-}  // namespace
-
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_parse_cells(const Rcpp::RawVector& bytes, const std::string& sep, const std::string& element_sep, bool boolean,
                            const Rcpp::List& limits, const Rcpp::List& settings) {
@@ -29,7 +15,7 @@ Rcpp::List cpp_parse_cells(const Rcpp::RawVector& bytes, const std::string& sep,
   for (R_xlen_t mode = 0; mode < index.size(); ++mode) {
     index[mode] = positions_to_r(std::exchange(parsed.index[static_cast<std::size_t>(mode)], {}));
   }
-  return Rcpp::List::create(Rcpp::Named("labels") = labels_to_r(parsed.labels), Rcpp::Named("index") = index,
+  return Rcpp::List::create(Rcpp::Named("labels") = string_lists_to_r(parsed.labels), Rcpp::Named("index") = index,
                             Rcpp::Named("values") = doubles_to_r(parsed.values));
 }
 
@@ -40,7 +26,7 @@ Rcpp::List cpp_parse_boxes(const Rcpp::RawVector& bytes, const std::string& sep,
   const auto count = static_cast<std::size_t>(modes.size());
   ParsedBoxes parsed;
   run(settings, [&](const Context& context) { parsed = parse_boxes(text, {sep, element_sep}, count, context.team); });
-  Rcpp::List labels = labels_to_r(parsed.labels);
+  Rcpp::List labels = string_lists_to_r(parsed.labels);
   labels.names() = modes;
   return boxes_to_r(parsed.boxes, labels);
 }

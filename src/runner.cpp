@@ -78,7 +78,7 @@ class Call {
   void attend(const Rcpp::Function& show_progress) {
     std::unique_lock<std::mutex> lock(mutex_);
     while (!finished_) {
-      const bool woken = changed_.wait_for(lock, std::chrono::milliseconds(100), [&] { return finished_ || request_; });
+      const bool woken = changed_.wait_for(lock, kPollInterval, [&] { return finished_ || request_; });
       if (request_) {
         picks_ = draw(request_->first, request_->second);
         request_.reset();

@@ -3,14 +3,36 @@
 #define BOXCLUST_RUNNER_H
 
 #include <Rcpp/Lightest>
+#include <chrono>
 #include <functional>
 
 #include "engine/tensor/shifted.h"
 
 namespace boxclust {
 
+constexpr std::chrono::milliseconds kPollInterval{100};
+
 // `settings` comes from engine() in R/engine.R. `work` must not touch R.
 void run(const Rcpp::List& settings, const std::function<void(const Context&)>& work);
+
+// For serial work on R's own thread: now and then, checks for an interrupt and shows progress.
+class Pulse {
+ public:
+  Pulse(const Rcpp::List& settings, const char* stage, std::size_t total) : show_progress_(settings["progress"]), stage_(stage), total_(total) {}
+
+  void beat(std::size_t done) {
+    if (done % 32 != 31 || std::chrono::steady_clock::now() - last_ < kPollInterval) return;
+    last_ = std::chrono::steady_clock::now();
+    Rcpp::checkUserInterrupt();
+    show_progress_(stage_, static_cast<double>(done), static_cast<double>(total_));
+  }
+
+ private:
+  Rcpp::Function show_progress_;
+  const char* stage_;
+  std::size_t total_;
+  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+};
 
 }  // namespace boxclust
 

@@ -74,7 +74,7 @@ Box Majority::reestimate(Box box, const Hidden& hidden, bool settle_ties, std::s
   constexpr std::size_t kMaxSweeps = 20;
   const std::size_t modes = box.size();
   std::size_t mode = first_mode % modes;
-  for (std::size_t step = 0, still = 0; still < modes && step < kMaxSweeps * modes; ++step, ++still, mode = (mode + 1) % modes) {
+  for (std::size_t step = 0, still = 0; still < modes + (tie_ ? 1 : 0) && step < kMaxSweeps * modes; ++step, ++still, mode = (mode + 1) % modes) {
     if (mode == tie_.second) continue;
     Box next = box;
     next[mode] = vote(box, mode, hidden, settle_ties);

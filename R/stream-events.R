@@ -1,0 +1,74 @@
+check_events <- function(events) {
+  check_given(events)
+  if (is.matrix(events)) {
+    events <- as.data.frame(events)
+  }
+  if (!is.list(events) || is.null(names(events)) || (!is.data.frame(events) && length(unique(lengths(events))) != 1)) {
+    refuse_argument("events", "a data frame with a column for each mode", events)
+  }
+  if (is.data.frame(events)) events else new_data_frame(events)
+}
+
+# A value for each row, from a vector, a single value or the name of a column.
+event_column <- function(x, events, arg) {
+  if (is_string(x)) {
+    if (!x %in% names(events)) {
+      fail(
+        paste0("`", arg, "` is ", quote_text(x), ", which is not a column of `events`."),
+        paste0("The columns are ", enumerate(quote_code(names(events)), most = 20), ".")
+      )
+    }
+    x <- events[[x]]
+  }
+  if (!length(x) %in% c(1, nrow(events))) {
+    fail(paste0("`", arg, "` has ", length(x), " values, and `events` has ", nrow(events), " rows."), "Give one for each row, or one for all.")
+  }
+  if (length(x) == nrow(events)) x else rep(x, nrow(events))
+}
+
+# A label must not depend on its batch, so a date-time is always written in full.
+event_labels <- function(x, name) {
+  seen <- number_values(x, name)
+  if (inherits(x, "POSIXt")) {
+    seen$labels <- sub("[.]0+$", "", format(seen$values, "%Y-%m-%d %H:%M:%OS6"))
+  }
+  check_complete(seen, name)
+}
+
+time_kinds <- c("numbers", "dates", "date-times")
+
+read_times <- function(time, in_seconds) {
+  unit <- if (inherits(time, "Date")) 2L else if (inherits(time, "POSIXt")) 3L else 1L
+  if (unit == 1 && !is.numeric(time) && !inherits(time, "difftime") && !all(is.na(time))) {
+    refuse_argument("time", "numbers, dates or date-times", time, "Convert text with `as.POSIXct()` or `as.Date()`.")
+  }
+  values <- if (inherits(time, "difftime")) as.double(time, units = "secs") else as.double(time)
+  list(unit = unit, values = if (unit == 2 && in_seconds) values * 86400 else values)
+}
+
+window_length <- function(window) {
+  check_given(window)
+  length <- if (inherits(window, "difftime")) as.double(window, units = "secs") else window
+  if (!is_number(length) || length < 0) {
+    refuse_argument("window", "a number from 0 up, or a difftime", window)
+  }
+  as.double(length)
+}
+
+# Events as src/glue_stream.cpp reads them. `modes` have labels and codes.
+new_batch <- function(modes, weights, times = NULL) {
+  list(
+    labels = lapply(modes, `[[`, "labels"), codes = lapply(modes, `[[`, "codes"),
+    weights = as.double(check_values(weights, "The weights")), times = times
+  )
+}
+
+formula_batch <- function(events, formula, columns = names(events)) {
+  check_given(formula)
+  if (!inherits(formula, "formula")) {
+    refuse_argument("formula", "a formula such as `weight ~ a + b` or `~ a + b`", formula)
+  }
+  found <- formula_columns(formula_terms(formula, columns), events, environment(formula))
+  check_dim(rep(1, length(found$modes)))
+  new_batch(Map(index_column, found$modes, names(found$modes)), found$value %||% rep(1, nrow(events)))
+}

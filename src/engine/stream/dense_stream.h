@@ -1,0 +1,53 @@
+// DenseStream (Shin and others, 2017): a box within 1/N of the densest, under changes to cells.
+#ifndef BOXCLUST_STREAM_DENSE_STREAM_H
+#define BOXCLUST_STREAM_DENSE_STREAM_H
+
+#include "peeler.h"
+
+namespace boxclust {
+
+class DenseStream {
+ public:
+  explicit DenseStream(std::size_t modes) : cells_(modes) {}
+
+  void reserve_slices(std::size_t count);
+  const CellTable& cells() const { return cells_; }
+  const Ordering& order() const { return order_; }
+  const Ordering::Suffix& box() const { return box_; }
+  Weight mass() const { return mass_; }
+  std::uint64_t birth(Index slice) const { return seniority_[slice] & (kModeStep - 1); }
+
+  // Sets a cell, whose entry may be kNone, to a balance that is not negative. Gives its entry.
+  Index set(const Index* cell, Index entry, const Balance& balance);
+
+  // To build in one go: fill every cell, give each slice its birth, then peel() or arrange().
+  Index fill(const Index* cell, const Balance& more);
+  void set_birth(Index slice, std::size_t mode, std::uint64_t birth);
+  void peel(const Elements& slices, const std::function<void()>& poll);
+  // Takes this order and these kept slices, and works out their sums.
+  void arrange(const std::vector<Ordering::Item>& items);
+
+  static constexpr std::uint64_t kModeStep = std::uint64_t{1} << 58U;
+
+ private:
+  void increase(const Index* cell, Weight change);
+  void decrease(const Index* cell, Weight change);
+  Index first_of(const Index* cell) const;
+  bool is_inside(const Index* cell) const;
+  Weight repeel(const Index* cell, Ordering::Position from, Ordering::Position to);
+  void keep(const Ordering::Suffix& suffix);
+
+  CellTable cells_;
+  Ordering order_;
+  Peeler peeler_;
+  // The mode, then the order in which the slices got their first cell.
+  std::vector<std::uint64_t> seniority_;
+  std::uint64_t births_ = 0;
+  Ordering::Suffix box_;  // a suffix when it was chosen; only its mass and size stay true
+  Weight mass_ = 0;
+  Elements seeds_;
+};
+
+}  // namespace boxclust
+
+#endif

@@ -1,0 +1,153 @@
+#include "convert.h"
+#include "engine/stream/peaks.h"
+#include "engine/stream/stream.h"
+#include "runner.h"
+
+using namespace boxclust;
+
+namespace {
+
+SEXP stream_tag() { return Rf_install("boxclust_stream"); }
+
+SEXP stream_to_r(std::unique_ptr<Stream> stream) { return Rcpp::XPtr<Stream>(stream.release(), true, stream_tag()); }
+
+Stream& stream_from_r(SEXP pointer) {
+  if (TYPEOF(pointer) != EXTPTRSXP || R_ExternalPtrTag(pointer) != stream_tag()) {
+    throw Error("The stream is damaged. Make a new one with `dense_stream()` or `stream_load()`.");
+  }
+  if (R_ExternalPtrAddr(pointer) == nullptr) {
+    throw Error(
+        "This stream has lost its state: `saveRDS()`, a saved workspace or another process cannot carry it. "
+        "Save a stream with `stream_save()` and resume it with `stream_load()`.");
+  }
+  return *static_cast<Stream*>(R_ExternalPtrAddr(pointer));
+}
+
+// From what new_batch() makes.
+Batch batch_from_r(const Rcpp::List& events) {
+  const Rcpp::List labels = events["labels"];
+  const Rcpp::List codes = events["codes"];
+  SEXP weights = events["weights"];
+  SEXP times = events["times"];
+  Batch batch;
+  batch.size = static_cast<std::size_t>(Rf_xlength(weights));
+  batch.weights = REAL_RO(weights);
+  if (Rf_isNull(times) == FALSE) batch.times = REAL_RO(times);
+  if (events.containsElementNamed("rows")) batch.rows = INTEGER_RO(events["rows"]);
+ for (R_xlen_t mode = 0; mode < labels.size(); ++mode) {
+    batch.labels.push_back(strings_from_r(labels[mode]));
+    batch.codes.push_back(INTEGER_RO(codes[mode]));
+    const auto known = [&](int code) { return static_cast<Index>(code) - 1 < batch.labels.back().size(); };
+    if (!std::all_of(batch.codes.back(), batch.codes.back() + batch.size, known)) {
+      throw Error("A factor in `events` has a code with no level. Rebuild it with `factor()`.");
+    }
+  }
+  return batch;
+}
+
+Stream::Settings settings_for(const Rcpp::List& events, double window) {
+  const Rcpp::List labels = events["labels"];
+  return {Rcpp::as<std::vector<std::string>>(labels.names()), window};
+}
+
+Rcpp::List box_to_r(const Stream& stream) {
+  const DenseBox box = stream.box();
+  Rcpp::List members = string_lists_to_r(box.members);
+  members.names() = strings_to_r({stream.settings.modes.begin(), stream.settings.modes.end()});
+  return Rcpp::List::create(Rcpp::Named("members") = members, Rcpp::Named("mass") = box.mass, Rcpp::Named("score") = box.score);
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_stream_new(const std::vector<std::string>& modes, double window, int window_unit) {
+  return stream_to_r(std::make_unique<Stream>(Stream::Settings{modes, window, static_cast<Index>(window_unit)}));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_stream_facts(SEXP pointer) {
+  const Stream& stream = stream_from_r(pointer);
+  const Stream::Settings& settings = stream.settings;
+  return Rcpp::List::create(
+      Rcpp::Named("modes") = strings_to_r({settings.modes.begin(), settings.modes.end()}), Rcpp::Named("window") = settings.window,
+      Rcpp::Named("window_unit") = static_cast<int>(settings.window_unit), Rcpp::Named("time_unit") = static_cast<int>(settings.time_unit),
+      Rcpp::Named("events") = stream.events(), Rcpp::Named("cells") = static_cast<double>(stream.dense().cells().size()));
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_stream_push(SEXP pointer, const Rcpp::List& events, int time_unit, const Rcpp::List& settings) {
+  Stream& stream = stream_from_r(pointer);
+  const Batch batch = batch_from_r(events);
+  const Rcpp::RObject scores = allocate(REALSXP, batch.size);
+  double* out = REAL(scores);
+  Pulse pulse(settings, "Following events", batch.size);
+  stream.push(batch, [&](std::size_t row) {
+    out[row] = stream.score();
+    if (batch.times != nullptr) stream.settings.time_unit = static_cast<Index>(time_unit);
+    pulse.beat(row);
+  });
+  return scores;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_stream_box(SEXP pointer) { return box_to_r(stream_from_r(pointer)); }
+
+// The ordering, for tests of its invariants.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_stream_order(SEXP pointer) {
+  const Stream& stream = stream_from_r(pointer);
+  std::vector<std::string_view> labels;
+  std::vector<double> sums;
+  for (const Ordering::Item& item : stream.dense().order().items()) {
+    labels.push_back(stream.label(item.slice));
+    sums.push_back(to_double(item.sum));
+  }
+  return Rcpp::List::create(Rcpp::Named("labels") = strings_to_r(labels), Rcpp::Named("sums") = doubles_to_r(sums),
+                            Rcpp::Named("known") = static_cast<double>(stream.known_labels()));
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_stream_save(SEXP pointer) {
+  const std::string bytes = stream_from_r(pointer).save();
+  const Rcpp::RObject result = allocate(RAWSXP, bytes.size());
+  std::copy(bytes.begin(), bytes.end(), RAW(result));
+  return result;
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_stream_load(const Rcpp::RawVector& bytes) { return stream_to_r(Stream::load(text_from_r(bytes))); }
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_densest(const Rcpp::List& events, const Rcpp::List& settings) {
+  Stream stream(settings_for(events, R_PosInf));
+  Pulse pulse(settings, "Peeling", 0);
+  std::size_t steps = 0;
+  stream.peel(batch_from_r(events), [&] { pulse.beat(++steps); });
+  return box_to_r(stream);
+}
+
+// The peaks are known only at the end, so a second pass fetches their boxes.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_dense_alert(const Rcpp::List& events, double window, double top, const Rcpp::List& settings) {
+  Batch batch = batch_from_r(events);
+  std::vector<double> scores(batch.size);
+  Pulse pulse(settings, "Following events", 2 * batch.size);
+  {
+    Stream stream(settings_for(events, window));
+    stream.push(batch, [&](std::size_t row) {
+      scores[row] = stream.score();
+      pulse.beat(row);
+    });
+  }
+  const Elements peaks = highest_peaks(batch.times, scores, window, count_from_r(top));
+  std::unordered_map<std::size_t, R_xlen_t> ranks;
+  for (const Index row : peaks) ranks.emplace(row, static_cast<R_xlen_t>(ranks.size()));
+  batch.size = peaks.empty() ? 0 : *std::max_element(peaks.begin(), peaks.end()) + 1;
+  Rcpp::List boxes(peaks.size());
+  Stream stream(settings_for(events, window));
+  stream.push(batch, [&](std::size_t row) {
+    if (ranks.count(row) != 0) boxes[ranks[row]] = box_to_r(stream);
+    pulse.beat(scores.size() + row);
+  });
+  return Rcpp::List::create(Rcpp::Named("scores") = doubles_to_r(scores), Rcpp::Named("peaks") = positions_to_r(peaks), Rcpp::Named("boxes") = boxes);
+}
