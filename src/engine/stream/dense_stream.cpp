@@ -47,14 +47,6 @@ bool DenseStream::is_inside(const Index* cell) const {
   return std::all_of(cell, cell + cells_.modes(), [&](Index slice) { return order_.is_kept(slice); });
 }
 
-Weight DenseStream::repeel(const Index* cell, Position from, Position to) {
-  seeds_.clear();
-  for (std::size_t mode = 0; mode < cells_.modes(); ++mode) {
-    if (order_.position(cell[mode]) < to || cells_.links(cell[mode]).empty()) seeds_.push_back(cell[mode]);
-  }
-  return peeler_.repeel(cells_, seniority_, order_, seeds_, from, to);
-}
-
 void DenseStream::keep(const Ordering::Suffix& suffix) {
   box_ = suffix;
   order_.keep_from(suffix.from);
@@ -67,31 +59,76 @@ void DenseStream::increase(const Index* cell, Weight change) {
   Weight peak = (from == 0 ? 0 : order_.item(first).sum) + change;
   const Position to = order_.first_reaching(from, peak);
   if (is_inside(cell)) box_.mass += change;
-  if (order_.are_adjacent(from, to)) {
+  if (from != 0 && to != Ordering::kEnd && order_.before(to) == from) {
     order_.add_to_sum(first, change);
   } else {
-    peak = repeel(cell, from, to);
+    seeds_.clear();
+    std::copy_if(cell, cell + cells_.modes(), std::back_inserter(seeds_), [&](Index slice) { return order_.position(slice) == from; });
+    peak = peeler_.repeel(seeds_, from, to);
   }
   if (to_double(peak) < box_.score()) return;
   const Ordering::Suffix best = order_.densest_suffix(box_.score());
   if (best.score() > box_.score()) keep(best);
 }
 
-// Lemma 3.11.
+// The first position before `place` where this slice, which is not before it, has less than the
+// slice that is peeled there. Or kEnd.
+Position DenseStream::first_overtaken(Index slice, Position place, Weight peak) {
+  const std::size_t modes = cells_.modes();
+  const std::vector<Index>& links = cells_.links(slice);
+  // Its sum falls in steps, as the first slices of its cells go.
+  steps_.resize(links.size());
+  std::size_t count = 0;
+  Weight last_sum = 0;
+  for (const Index *link = links.data(), *end = link + links.size(); link != end; link += modes) {
+    const Position earliest = order_.earliest(link + 1, modes - 1);
+    last_sum += cells_.balance(link[0]).value & -static_cast<Weight>(earliest >= place);
+    steps_[count] = {earliest, link[0]};
+    count += earliest < place ? 1 : 0;
+  }
+  const Position start = last_sum < peak ? order_.first_reaching(0, last_sum + 1, place) : Ordering::kEnd;
+  if (start >= place) return Ordering::kEnd;
+  const auto end = std::remove_if(steps_.begin(), steps_.begin() + static_cast<std::ptrdiff_t>(count), [&](const Step& step) { return step.position < start; });
+  std::sort(steps_.begin(), end, [](const Step& a, const Step& b) { return a.position < b.position; });
+  Weight sum = last_sum;
+  for (auto step = steps_.begin(); step != end; ++step) sum += cells_.balance(step->entry).value;
+  Position after = order_.before(start);
+  for (auto step = steps_.begin();; ++step) {
+    const Position last = step == end ? place : step->position;
+    const Position found = sum < peak ? order_.first_reaching(after, sum + 1, last) : Ordering::kEnd;
+    if (found != Ordering::kEnd || step == end) return found;
+    sum -= cells_.balance(step->entry).value;
+    after = last;
+  }
+}
+
+// Lemma 3.11 bounds the region. Within it, only a slice of the cell can have come to lie too late,
+// and mostly none has, so the region is narrowed to where one first does.
 void DenseStream::decrease(const Index* cell, Weight change) {
   const Index first = first_of(cell);
   const Position place = order_.position(first);
-  const Weight peak = order_.peak_up_to(place);
-  const Position from = std::min(place, order_.first_reaching(0, peak - change + 1));
+  const Weight peak = order_.peak_between(0, place);
+  const Position beyond = order_.first_reaching(place, peak);
   const bool inside = is_inside(cell);
-  const bool emptied = std::any_of(cell, cell + cells_.modes(), [&](Index slice) { return cells_.links(slice).empty(); });
-  if (from == place && !emptied) {
-    // Nothing before the first slice is high enough to be overtaken.
-    order_.add_to_sum(first, -change);
-  } else {
-    repeel(cell, from, order_.first_reaching(place, peak));
+  order_.add_to_sum(first, -change);
+  Position from = Ordering::kEnd;
+  seeds_.clear();
+  for (std::size_t mode = 0; mode < cells_.modes(); ++mode) {
+    const Index slice = cell[mode];
+    if (cells_.links(slice).empty()) {
+      seeds_.push_back(slice);
+    } else if (order_.position(slice) < beyond) {
+      const Position overtaken = first_overtaken(slice, place, peak);
+      from = std::min(from, overtaken);
+      if (overtaken != Ordering::kEnd) seeds_.push_back(slice);
+    }
   }
-  if (inside) keep(order_.densest_suffix(to_double(peak - change) / static_cast<double>(cells_.modes()) * (1 - 1e-12)));
+  if (from != Ordering::kEnd) {
+    peeler_.repeel(seeds_, order_.before(from), order_.first_reaching(place, order_.peak_between(from, place)));
+  } else if (!seeds_.empty()) {
+    order_.move(seeds_, {});
+  }
+  if (inside) keep(order_.densest_suffix(to_double(peak - change) / static_cast<double>(cells_.modes()) * (1 - 1e-9)));
 }
 
 Index DenseStream::fill(const Index* cell, const Balance& more) {
@@ -104,12 +141,15 @@ Index DenseStream::fill(const Index* cell, const Balance& more) {
 }
 
 void DenseStream::peel(const Elements& slices, const std::function<void()>& poll) {
-  peeler_.repeel(cells_, seniority_, order_, slices, 0, Ordering::kEnd, poll);
+  peeler_.repeel(slices, 0, Ordering::kEnd, poll);
   keep(order_.densest_suffix(0));
 }
 
 void DenseStream::arrange(const std::vector<Ordering::Item>& items) {
-  order_.merge(0, {}, items);
+  std::vector<Ordering::Insertion> insertions;
+  insertions.reserve(items.size());
+  for (const Ordering::Item& item : items) insertions.push_back({item, Ordering::kEnd});
+  order_.move({}, insertions);
   for (Index entry = 0; entry < cells_.end(); ++entry) {
     const Weight value = cells_.balance(entry).value;
     order_.add_to_sum(first_of(cells_.cell(entry)), value);

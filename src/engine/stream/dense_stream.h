@@ -8,7 +8,7 @@ namespace boxclust {
 
 class DenseStream {
  public:
-  explicit DenseStream(std::size_t modes) : cells_(modes) {}
+  explicit DenseStream(std::size_t modes) : cells_(modes), peeler_(cells_, seniority_, order_) {}
 
   void reserve_slices(std::size_t count);
   const CellTable& cells() const { return cells_; }
@@ -34,18 +34,24 @@ class DenseStream {
   void decrease(const Index* cell, Weight change);
   Index first_of(const Index* cell) const;
   bool is_inside(const Index* cell) const;
-  Weight repeel(const Index* cell, Ordering::Position from, Ordering::Position to);
+  Ordering::Position first_overtaken(Index slice, Ordering::Position place, Weight peak);
   void keep(const Ordering::Suffix& suffix);
 
   CellTable cells_;
   Ordering order_;
-  Peeler peeler_;
+  
   // The mode, then the order in which the slices got their first cell.
   std::vector<std::uint64_t> seniority_;
-  std::uint64_t births_ = 0;
+  Peeler peeler_;
+ std::uint64_t births_ = 0;
   Ordering::Suffix box_;  // a suffix when it was chosen; only its mass and size stay true
   Weight mass_ = 0;
   Elements seeds_;
+ struct Step {
+ Ordering::Position position;
+ Index entry;
+};
+ std::vector<Step> steps_;
 };
 
 }  // namespace boxclust

@@ -22,56 +22,68 @@ Elements Ordering::kept_slices() const {
   return slices;
 }
 
-Ordering::Position Ordering::first_reaching(Position after, Weight least) const {
+Ordering::Position Ordering::first_reaching(Position after, Weight least, Position last) const {
   std::size_t offset = after == 0 ? 0 : offset_of(after) + 1;
-  for (std::size_t rank = rank_of(after); rank < order_.size(); ++rank, offset = 0) {
+  const std::size_t ranks = std::min(order_.size(), rank_of(last) + 1);
+  for (std::size_t rank = rank_of(after); rank < ranks; ++rank, offset = 0) {
     if (chunk(rank).peak < least) continue;
     const std::vector<Item>& items = chunk(rank).items;
-    for (; offset < items.size(); ++offset) {
+    for (const std::size_t end = rank == rank_of(last) ? offset_of(last) + 1 : items.size(); offset < end; ++offset) {
       if (items[offset].sum >= least) return at(rank, offset);
     }
   }
   return kEnd;
 }
 
-Weight Ordering::peak_up_to(Position last) const {
+Weight Ordering::peak_between(Position from, Position last) const {
   Weight peak = 0;
-  for (std::size_t rank = 0; rank < rank_of(last); ++rank) peak = std::max(peak, chunk(rank).peak);
-  const Chunk& own = chunk(rank_of(last));
-  for (std::size_t offset = 0; offset <= offset_of(last) && peak < own.peak; ++offset) peak = std::max(peak, own.items[offset].sum);
+  std::size_t offset = offset_of(from);
+  for (std::size_t rank = rank_of(from); rank <= rank_of(last); ++rank, offset = 0) {
+    const Chunk& own = chunk(rank);
+    if (offset == 0 && rank < rank_of(last)) peak = std::max(peak, own.peak);
+    const std::size_t end = rank == rank_of(last) ? offset_of(last) + 1 : own.items.size();
+    for (; peak < own.peak && offset < end; ++offset) peak = std::max(peak, own.items[offset].sum);
+  }
   return peak;
 }
 
-bool Ordering::are_adjacent(Position a, Position b) const {
-  return b == a + 1 || (a != 0 && b == at(rank_of(a) + 1, 0) && offset_of(a) + 1 == chunk(rank_of(a)).items.size());
+// Counts an item in or out. If none is left at the peak, the peak must be found again.
+void Ordering::tally(Chunk& own, const Item& item, bool in) {
+  own.total += in ? item.sum : -item.sum;
+  if (item.kept) in ? ++own.kept : --own.kept;
+  if (item.sum < own.peak) return;
+  if (item.sum > own.peak) own.at_peak = 0;
+  own.peak = item.sum;
+  in ? ++own.at_peak : --own.at_peak;
+}
+
+void Ordering::find_peak(Chunk& own) {
+  Weight peak = 0;
+  Index count = 0;
+  for (const Item& item : own.items) peak = std::max(peak, item.sum);
+  for (const Item& item : own.items) count += item.sum == peak ? 1 : 0;
+  own.peak = peak;
+  own.at_peak = count;
 }
 
 void Ordering::add_to_sum(Index slice, Weight change) {
   Chunk& own = chunks_[places_[slice].chunk];
-  Weight& sum = own.items[places_[slice].offset].sum;
-  const bool was_peak = sum == own.peak;
-  sum += change;
-  own.total += change;
-  own.peak = std::max(own.peak, sum);
+  Item& item = own.items[places_[slice].offset];
+  tally(own, item, false);
+  item.sum += change;
+  tally(own, item, true);
+  if (own.at_peak == 0) find_peak(own);
   if (change > 0) own.surplus += to_double(change);
-  if (change < 0 && was_peak) summarize(places_[slice].chunk, own.items.size());
 }
 
-void Ordering::summarize(Index id, std::size_t moved_from) {
+void Ordering::append(Index id, const Item* first, const Item* last) {
   Chunk& own = chunks_[id];
-  Weight peak = 0;
-  Weight total = 0;
-  Index kept = 0;
-  for (const Item& item : own.items) {
-    peak = std::max(peak, item.sum);
-    total += item.sum;
-    kept += item.kept ? 1 : 0;
+  for (const Item* item = first; item != last; ++item) {
+    places_[item->slice] = {id, static_cast<Index>(own.items.size())};
+    own.items.push_back(*item);
+    tally(own, *item, true);
   }
-  own.peak = peak;
-  own.total = total;
-  own.kept = kept;
   own.rate = -1;
-  for (std::size_t offset = moved_from; offset < own.items.size(); ++offset) places_[own.items[offset].slice] = {id, static_cast<Index>(offset)};
 }
 
 Index Ordering::new_chunk() {
@@ -85,43 +97,54 @@ Index Ordering::new_chunk() {
   return id;
 }
 
-void Ordering::merge(Position from, const Elements& moved, const std::vector<Item>& items) {
+void Ordering::move(const Elements& removed, const std::vector<Insertion>& insertions) {
   if (order_.empty()) {
     order_.push_back(new_chunk());
     ranks_[order_[0]] = at(0, 0);
   }
-  std::size_t leaving = 0;
-  for (const Index slice : moved) {
+  touched_.clear();
+  const auto touch = [&](Position position) {
+    const std::size_t rank = std::min(rank_of(position), order_.size() - 1);
+    Index& first = chunks_[order_[rank]].first_change;
+    if (first == kNone) touched_.push_back(static_cast<Index>(rank));
+    first = static_cast<Index>(std::min({std::size_t{first}, offset_of(position), chunk(rank).items.size()}));
+  };
+  for (const Index slice : removed) {
+    if (places_[slice].chunk == 0) continue;
+    touch(position(slice));
     const Place place = std::exchange(places_[slice], {});
-    if (place.chunk == 0) continue;
+    tally(chunks_[place.chunk], chunks_[place.chunk].items[place.offset], false);
     chunks_[place.chunk].items[place.offset].slice = kNone;
-    ++chunks_[place.chunk].leaving;
-    ++leaving;
+    --size_;
   }
-  size_ += items.size() - leaving;
-  auto next = items.begin();
+  for (const Insertion& insertion : insertions) touch(insertion.before);
+  size_ += insertions.size();
+  std::sort(touched_.begin(), touched_.end());
+  auto next = insertions.begin();
   bool lopsided = false;
-  std::size_t first = offset_of(from);
-  for (std::size_t rank = rank_of(from); rank < order_.size() && (leaving > 0 || next != items.end()); ++rank, first = 0) {
+  for (const Index rank : touched_) {
     Chunk& own = chunks_[order_[rank]];
-    const bool last = rank + 1 == order_.size();
-    const auto is_due = [&](Weight sum) { return next != items.end() && next->sum <= sum; };
-    if (own.leaving == 0 && !last && !is_due(own.peak)) continue;
-    while (first < own.items.size() && own.items[first].slice != kNone && !is_due(own.items[first].sum)) ++first;
-    scratch_.clear();
-    for (std::size_t offset = first; offset < own.items.size(); ++offset) {
-      const Item& item = own.items[offset];
-      if (item.slice == kNone) continue;
-      while (is_due(item.sum)) scratch_.push_back(*next++);
-      scratch_.push_back(item);
-    }
-    // What is bound for the very start of the next chunk can as well refill this one.
-    const Item* following = last ? nullptr : chunk(rank + 1).items.data();
-    while (last ? next != items.end() : following->slice != kNone && is_due(following->sum)) scratch_.push_back(*next++);
+    const Index first = std::exchange(own.first_change, kNone);
+    scratch_.assign(own.items.begin() + first, own.items.end());
     own.items.resize(first);
-    own.items.insert(own.items.end(), scratch_.begin(), scratch_.end());
-    leaving -= std::exchange(own.leaving, 0);
-    summarize(order_[rank], first);
+    const auto append = [&](const Item& item) {
+      places_[item.slice] = {order_[rank], static_cast<Index>(own.items.size())};
+      own.items.push_back(item);
+    };
+    const auto insert_up_to = [&](Position position) {
+      for (; next != insertions.end() && next->before <= position; ++next) {
+        append(next->item);
+        tally(own, next->item, true);
+      }
+    };
+    Position position = at(rank, first);
+    for (const Item& item : scratch_) {
+      insert_up_to(position++);
+      if (item.slice != kNone) append(item);
+    }
+    if (rank + 1 == order_.size()) insert_up_to(kEnd);
+    if (own.at_peak == 0) find_peak(own);
+    own.rate = -1;
     lopsided = lopsided || own.items.size() > 2 * capacity_ || own.items.empty();
   }
   if (lopsided || order_.size() > 2 * size_ / capacity_ + 2) rebalance();
@@ -136,11 +159,7 @@ void Ordering::rebalance() {
     const std::size_t length = chunks_[id].items.size();
     const std::size_t before = order.empty() ? 0 : chunks_[order.back()].items.size();
     if (length == 0 || (before > 0 && 2 * (before + length) <= 3 * capacity_)) {
-      if (length > 0) {
-        std::vector<Item>& items = chunks_[order.back()].items;
-        items.insert(items.end(), chunks_[id].items.begin(), chunks_[id].items.end());
-        summarize(order.back(), before);
-      }
+      if (length > 0) append(order.back(), chunks_[id].items.data(), chunks_[id].items.data() + length);
       chunks_[id] = {};
       free_.push_back(id);
       continue;
@@ -148,56 +167,65 @@ void Ordering::rebalance() {
     order.push_back(id);
     const std::size_t parts = length > 2 * capacity_ ? length / capacity_ : 1;
     if (parts == 1) continue;
-    const std::vector<Item> all = std::move(chunks_[id].items);
+    const std::vector<Item> all = std::exchange(chunks_[id], {}).items;
     for (std::size_t part = 0; part < parts; ++part) {
       if (part > 0) order.push_back(new_chunk());
-      chunks_[order.back()].items.assign(all.data() + length * part / parts, all.data() + length * (part + 1) / parts);
-      summarize(order.back(), 0);
+      append(order.back(), all.data() + length * part / parts, all.data() + length * (part + 1) / parts);
     }
   }
   order_.swap(order);
   for (std::size_t rank = 0; rank < order_.size(); ++rank) ranks_[order_[rank]] = at(rank, 0);
 }
 
+// Whether a suffix that starts in this chunk may score `least`, with `tail` after the chunk.
+bool Ordering::may_score(const Chunk& own, const Suffix& tail, double least) {
+  const double slope = own.rate > least ? static_cast<double>(own.items.size()) : 1;
+  return own.rate < 0 || to_double(tail.mass) + own.surplus + (own.rate - least) * slope >= least * static_cast<double>(tail.size);
+}
+
+// visit(suffix) for those that start in the chunk and score about `least` or more, shortest first.
+template <class Visit>
+void Ordering::scan_suffixes(std::size_t rank, Suffix suffix, double least, Visit visit) {
+  Chunk& own = chunks_[order_[rank]];
+  const double lacking = least * static_cast<double>(suffix.size) * (1 - kTie) - to_double(suffix.mass);
+  double surplus = -least;
+  double running = 0;
+  for (std::size_t offset = own.items.size(); offset-- > 0;) {
+    suffix = {at(rank, offset), suffix.mass + own.items[offset].sum, suffix.size + 1};
+    running += to_double(own.items[offset].sum) - least;
+    surplus = std::max(surplus, running);
+    if (running + kTie * least * static_cast<double>(own.items.size()) >= lacking) visit(suffix);
+  }
+  own.rate = least;
+  own.surplus = surplus;
+}
+
+// First the best score, then the longest suffix that ties with it: apart, neither need read the
+// many chunks that merely tie.
 Ordering::Suffix Ordering::densest_suffix(double least) {
-  // The densest suffix starts with a sum of at least its score, and suffixes of whole chunks give a
-  // score that it must reach.
-  const auto first_able = [&](std::size_t rank) {
-    const Weight needed = to_weight(least * (1 - 1e-12));
-    while (rank < order_.size() && chunk(rank).peak < needed) ++rank;
-    return rank;
-  };
+  // The densest suffix starts with a sum of at least its score.
+  const Weight needed = to_weight(least * (1 - 2 * kTie));
+  std::size_t first = 0;
+  while (first < order_.size() && chunk(first).peak < needed) ++first;
+  tails_.resize(order_.size() + 1);
   Suffix tail;
-  std::size_t first = first_able(0);
+  tails_[order_.size()] = tail;
   for (std::size_t rank = order_.size(); rank-- > first;) {
     tail.mass += chunk(rank).total;
     tail.size += chunk(rank).items.size();
-    if (to_double(tail.mass) > least * static_cast<double>(tail.size)) least = std::max(least, tail.score());
+    tails_[rank] = tail;
+    if (to_double(tail.mass) > least * static_cast<double>(tail.size)) least = tail.score();
   }
-  first = first_able(first);
+  for (std::size_t rank = first; rank < order_.size(); ++rank) {
+    if (!may_score(chunk(rank), tails_[rank + 1], least * (1 + kTie / 100))) continue;
+    scan_suffixes(rank, tails_[rank + 1], least, [&](const Suffix& suffix) { least = std::max(least, suffix.score()); });
+  }
   Suffix best;
-  tail = {};
-  for (std::size_t rank = order_.size(); rank-- > first;) {
-    Chunk& own = chunks_[order_[rank]];
-    const auto length = static_cast<double>(own.items.size());
-    const double mass = to_double(tail.mass);
-    const double surplus = own.surplus + (own.rate - least) * (own.rate > least ? length : 1);
-    if (own.rate < 0 || mass + surplus >= least * (static_cast<double>(tail.size) - 1e-9 * (length + static_cast<double>(tail.size))) - 1e-9 * own.rate * length) {
-      own.rate = least;
-      own.surplus = -least;
-      Suffix suffix = tail;
-      double running = 0;
-      for (std::size_t offset = own.items.size(); offset-- > 0;) {
-        suffix = {at(rank, offset), suffix.mass + own.items[offset].sum, suffix.size + 1};
-        running += to_double(own.items[offset].sum) - own.rate;
-        own.surplus = std::max(own.surplus, running);
-        if (to_double(suffix.mass) < least * static_cast<double>(suffix.size) * (1 - 1e-12) || suffix.score() < least) continue;
-        best = suffix;
-        least = suffix.score();
-      }
-    }
-    tail.mass += own.total;
-    tail.size += own.items.size();
+  for (std::size_t rank = first; rank < order_.size() && best.size == 0; ++rank) {
+    if (!may_score(chunk(rank), tails_[rank + 1], least * (1 - 2 * kTie))) continue;
+    scan_suffixes(rank, tails_[rank + 1], least, [&](const Suffix& suffix) {
+      if (suffix.score() >= least * (1 - kTie)) best = suffix;
+    });
   }
   return best;
 }

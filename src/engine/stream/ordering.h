@@ -5,6 +5,8 @@
 #ifndef BOXCLUST_STREAM_ORDERING_H
 #define BOXCLUST_STREAM_ORDERING_H
 
+#include <algorithm>
+
 #include "cells.h"
 
 namespace boxclust {
@@ -21,7 +23,11 @@ class Ordering {
     Index slice;
     bool kept;  // in the kept box
   };
-  struct Suffix {
+  struct Insertion {
+ Item item;
+ Position before;
+};
+ struct Suffix {
     Position from = kEnd;
     Weight mass = 0;
     std::size_t size = 0;
@@ -36,29 +42,40 @@ class Ordering {
   }
   std::size_t size() const { return size_; }
   Position position(Index slice) const { return ranks_[places_[slice].chunk] | places_[slice].offset; }
+  Position earliest(const Index* slices, std::size_t count) const {
+    Position least = position(slices[0]);
+    for (std::size_t i = 1; i < count; ++i) least = std::min(least, position(slices[i]));
+    return least;
+  }
+  Position before(Position position) const {
+    if (offset_of(position) > 0) return position - 1;
+    return rank_of(position) == 0 ? 0 : at(rank_of(position) - 1, chunk(rank_of(position) - 1).items.size() - 1);
+  }
   // The slice must be in the order.
   const Item& item(Index slice) const { return chunks_[places_[slice].chunk].items[places_[slice].offset]; }
   bool is_kept(Index slice) const { return places_[slice].chunk != 0 && item(slice).kept; }
   std::vector<Item> items() const;
   Elements kept_slices() const;
 
-  // The first position after `after` whose sum is at least `least`, or kEnd.
-  Position first_reaching(Position after, Weight least) const;
-  // The greatest sum up to and including this position.
-  Weight peak_up_to(Position last) const;
-  bool are_adjacent(Position a, Position b) const;
+  // The first position in (after, last] whose sum is at least `least`, or kEnd.
+  Position first_reaching(Position after, Weight least, Position last = kEnd) const;
+  // The greatest sum in [from, last].
+  Weight peak_between(Position from, Position last) const;
+  
 
   void add_to_sum(Index slice, Weight change);
-  // Takes out the `moved` slices, none of which is before `from`. Then, going on from there, puts
-  // each of `items` in turn before the next slice whose sum is at least its own.
-  void merge(Position from, const Elements& moved, const std::vector<Item>& items);
+  // Takes out some slices and puts in others, which come in order.
+  void move(const Elements& removed, const std::vector<Insertion>& insertions);
 
   // The longest of the densest suffixes, or none if that scores below `least`.
   Suffix densest_suffix(double least);
   void keep_from(Position from);
 
  private:
-  struct Place {
+  // Scores this close are tied.
+ static constexpr double kTie = 1e-12;
+
+ struct Place {
     Index chunk = 0;
     Index offset = 0;
   };
@@ -67,7 +84,8 @@ class Ordering {
     Weight total = 0;
     std::vector<Item> items;
     Index kept = 0;
-    Index leaving = 0;
+    Index at_peak = 0;
+ Index first_change = kNone; // during a move
     // No suffix of the chunk has more than `surplus` above `rate` a slice. Negative `rate`: unknown.
     double rate = -1;
     double surplus = 0;
@@ -78,7 +96,12 @@ class Ordering {
   static std::size_t rank_of(Position position) { return position == 0 ? 0 : (position >> 32U) - 1; }
   static std::size_t offset_of(Position position) { return position & 0xffffffffU; }
   const Chunk& chunk(std::size_t rank) const { return chunks_[order_[rank]]; }
-  void summarize(Index id, std::size_t moved_from);
+  static bool may_score(const Chunk& own, const Suffix& tail, double least);
+  template <class Visit>
+  void scan_suffixes(std::size_t rank, Suffix suffix, double least, Visit visit);
+  static void tally(Chunk& own, const Item& item, bool in);
+ static void find_peak(Chunk& own);
+ void append(Index id, const Item* first, const Item* last);
   Index new_chunk();
   void rebalance();
 
@@ -90,6 +113,8 @@ class Ordering {
   std::size_t size_ = 0;
   std::size_t capacity_ = 16;
   std::vector<Item> scratch_;
+ Elements touched_;
+ std::vector<Suffix> tails_; // from the start of each chunk
 };
 
 }  // namespace boxclust

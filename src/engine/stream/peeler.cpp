@@ -1,101 +1,144 @@
 #include "peeler.h"
 
-#include <algorithm>
-
 namespace boxclust {
 
-void Peeler::gather(const CellTable& cells, const Ordering& order, Index slice, Ordering::Position from, Ordering::Position to) {
-  const std::size_t modes = cells.modes();
-  const std::vector<Index>& links = cells.links(slice);
-  const std::size_t first = ends_.back();
+void Peeler::mark(Index slice, Index place) {
+  if (states_[slice].place == kUnread) marked_.push_back(slice);
+  states_[slice].place = place;
+}
+
+// The slice's sum over what is left.
+Weight Peeler::read(Index slice) {
+  const std::size_t modes = cells_.modes();
+  const std::vector<Index>& links = cells_.links(slice);
+  const std::size_t first = runs_.back();
   if (links_.size() < first + links.size()) links_.resize(2 * (first + links.size()));
-  // Whether a link counts is a coin toss, so these loops do not branch on it.
+  // Whether a cell is left is a coin toss, so this loop does not branch on it.
   const Index** kept = links_.data() + first;
-  Weight sum = 0;
   for (const Index *link = links.data(), *end = link + links.size(); link != end; link += modes) {
-    Ordering::Position earliest = order.position(link[1]);
-    for (std::size_t i = 2; i < modes; ++i) earliest = std::min(earliest, order.position(link[i]));
-    sum += cells.balance(link[0]).value & -static_cast<Weight>(earliest >= from);
+    bool left = is_left(link[1]);
+    for (std::size_t i = 2; i < modes; ++i) left &= is_left(link[i]);
     *kept = link;
-    kept += earliest - from < to - from ? 1 : 0;
+    kept += left ? 1 : 0;
   }
-  ends_.push_back(static_cast<std::size_t>(kept - links_.data()));
-  queue_.push_back({sum, 0, numbers_[slice]});
-  for (std::size_t k = first; k < ends_.back(); ++k) {
-    for (std::size_t i = 1; i < modes; ++i) {
-      const Index other = links_[k][i];
-      if (numbers_[other] != 0 || order.position(other) >= to) continue;
-      slices_.push_back(other);
-      numbers_[other] = static_cast<Index>(slices_.size());
-    }
-  }
+  Weight sum = 0;
+  for (const Index** link = links_.data() + first; link != kept; ++link) sum += cells_.balance(**link).value;
+  states_[slice].run = static_cast<Index>(runs_.size() - 1);
+  runs_.push_back(static_cast<std::size_t>(kept - links_.data()));
+  return sum;
 }
 
 void Peeler::put(std::size_t place, const Node& node) {
   queue_[place] = node;
-  places_[node.number] = static_cast<Index>(place);
+  states_[node.slice].place = static_cast<Index>(place);
 }
 
-Peeler::Node Peeler::pop() {
-  std::size_t place = heaped_ ? 0 : static_cast<std::size_t>(std::min_element(queue_.begin(), queue_.end()) - queue_.begin());
-  const Node least = queue_[place];
+void Peeler::sift_up(std::size_t place) {
+  const Node node = queue_[place];
+  for (; place > 0 && precedes(node, queue_[(place - 1) / 2]); place = (place - 1) / 2) put(place, queue_[(place - 1) / 2]);
+  put(place, node);
+}
+
+// The slice must have been read.
+void Peeler::enqueue(Index slice, Weight sum) {
+  mark(slice, 0);
+  moved_.push_back(slice);
+  queue_.push_back({sum, slice});
+  sift_up(queue_.size() - 1);
+  const Index run = states_[slice].run;
+  for (std::size_t k = runs_[run]; k < runs_[run + 1]; ++k) {
+    for (std::size_t i = 1; i < cells_.modes(); ++i) {
+      const Index other = links_[k][i];
+      if (states_[other].place != kUnread || order_.position(other) >= to_) continue;
+      mark(other, kAwaited);
+      awaited_.emplace_back(order_.position(other), other);
+      std::push_heap(awaited_.begin(), awaited_.end(), std::greater<>());
+    }
+  }
+}
+
+// A slice that is peeled before its old turn leaves its neighbours with less than the old order
+// allowed for, so they join the queue.
+void Peeler::take_cells(Index slice, bool early) {
+  const std::size_t modes = cells_.modes();
+  const Index run = states_[slice].run;
+  mark(slice, kPeeled);
+  disturbed_.clear();
+  for (std::size_t k = runs_[run]; k < runs_[run + 1]; ++k) {
+    const Index* link = links_[k];
+    bool gone = false;
+    for (std::size_t i = 1; i < modes; ++i) gone |= states_[link[i]].place == kPeeled;
+    for (std::size_t i = 1; i < modes && !gone; ++i) {
+      const Index place = states_[link[i]].place;
+      if (place == kAwaited && early) disturbed_.push_back(link[i]);
+      if (place >= kPeeled) continue;
+      queue_[place].sum -= cells_.balance(link[0]).value;
+      if (place > 0 && precedes(queue_[place], queue_[(place - 1) / 2])) sift_up(place);
+    }
+  }
+  for (const Index other : disturbed_) {
+    if (states_[other].place == kAwaited) enqueue(other, read(other));
+  }
+}
+
+void Peeler::visit_awaited() {
+  const auto [position, slice] = awaited_.front();
+  std::pop_heap(awaited_.begin(), awaited_.end(), std::greater<>());
+  awaited_.pop_back();
+  if (states_[slice].place != kAwaited) return;
+  cursor_ = position;
+  const Weight sum = read(slice);
+  if (sum == order_.item(slice).sum) {
+    take_cells(slice, false);
+  } else {
+    enqueue(slice, sum);
+  }
+}
+
+void Peeler::peel_least(Position before) {
+  const Node least = queue_.front();
   const Node last = queue_.back();
   const std::size_t size = queue_.size() - 1;
-  for (std::size_t child = 1; heaped_ && child < size; place = child, child = 2 * place + 1) {
-    child += child + 1 < size && queue_[child + 1] < queue_[child] ? 1 : 0;
-    if (last < queue_[child]) break;
+  std::size_t place = 0;
+  for (std::size_t child = 1; child < size; place = child, child = 2 * place + 1) {
+    child += child + 1 < size && precedes(queue_[child + 1], queue_[child]) ? 1 : 0;
+    if (precedes(last, queue_[child])) break;
     put(place, queue_[child]);
   }
   put(place, last);
   queue_.pop_back();
-  places_[least.number] = kNone;
-  return least;
+  cursor_ = order_.before(before);
+  if (!cells_.links(least.slice).empty()) peeled_.push_back({{least.sum, least.slice, order_.is_kept(least.slice)}, before});
+  take_cells(least.slice, order_.position(least.slice) > cursor_);
 }
 
-void Peeler::lower(Index number, Weight amount) {
-  std::size_t place = places_[number];
-  queue_[place].sum -= amount;
-  if (!heaped_) return;
-  const Node node = queue_[place];
-  for (; place > 0 && node < queue_[(place - 1) / 2]; place = (place - 1) / 2) put(place, queue_[(place - 1) / 2]);
-  put(place, node);
-}
-
-Weight Peeler::repeel(const CellTable& cells, const std::vector<std::uint64_t>& seniority, Ordering& order, const Elements& seeds,
-                      Ordering::Position from, Ordering::Position to, const std::function<void()>& poll) {
-  slices_ = seeds;
-  for (Index k = 0; k < slices_.size(); ++k) numbers_[slices_[k]] = k + 1;
-  ends_.assign(1, 0);
-  for (std::size_t k = 0; k < slices_.size(); ++k) {
+Weight Peeler::repeel(const Elements& seeds, Position after, Position to, const std::function<void()>& poll) {
+  cursor_ = after;
+  to_ = to;
+  runs_.assign(1, 0);
+  for (const Index seed : seeds) mark(seed, 0);
+  for (const Index seed : seeds) {
     if (poll) poll();
-    gather(cells, order, slices_[k], from, to);
-    queue_.back().seniority = seniority[slices_[k]];
+    enqueue(seed, read(seed));
   }
-  heaped_ = queue_.size() > 48;
-  if (heaped_) std::make_heap(queue_.begin(), queue_.end(), [](const Node& a, const Node& b) { return b < a; });
-  places_.assign(queue_.size() + 1, 0);
-  for (Index place = 0; place < queue_.size(); ++place) places_[queue_[place].number] = place;
-
-  const std::size_t modes = cells.modes();
   Weight peak = 0;
-  peeled_.clear();
   while (!queue_.empty()) {
     if (poll) poll();
-    const Node node = pop();
-    const Index slice = slices_[node.number - 1];
-    if (!cells.links(slice).empty()) peeled_.push_back({node.sum, slice, order.is_kept(slice)});
-    peak = std::max(peak, node.sum);
-    for (std::size_t k = ends_[node.number - 1]; k < ends_[node.number]; ++k) {
-      const Index* link = links_[k];
-      bool gone = false;
-      for (std::size_t i = 1; i < modes; ++i) gone |= places_[numbers_[link[i]]] == kNone;
-      for (std::size_t i = 1; i < modes && !gone; ++i) {
-        if (numbers_[link[i]] != 0) lower(numbers_[link[i]], cells.balance(link[0]).value);
-      }
+    const Position stop = awaited_.empty() ? Ordering::kEnd : awaited_.front().first;
+    const Position higher = order_.first_reaching(cursor_, queue_.front().sum, stop);
+    if (higher > stop) {
+      visit_awaited();
+    } else {
+      peak = std::max(peak, queue_.front().sum);
+      peel_least(higher);
     }
   }
-  for (const Index slice : slices_) numbers_[slice] = 0;
-  order.merge(from, slices_, peeled_);
+  order_.move(moved_, peeled_);
+  for (const Index slice : marked_) states_[slice] = {};
+  marked_.clear();
+  awaited_.clear();
+  moved_.clear();
+  peeled_.clear();
   return peak;
 }
 

@@ -1,4 +1,7 @@
-// Peeling: repeatedly removing the slice with the least sum.
+// Peeling, which repeatedly removes the slice with the least sum, as a repair of the old order.
+//
+// A cursor walks the old order while a queue holds the slices that are out of place. A slice that
+// shares no cell with those has its old sum when the cursor reaches it, and is stepped over unread.
 #ifndef BOXCLUST_STREAM_PEELER_H
 #define BOXCLUST_STREAM_PEELER_H
 
@@ -10,42 +13,61 @@ namespace boxclust {
 
 class Peeler {
  public:
+  using Position = Ordering::Position;
+
+  // Ties in the queue go to the lower of `seniority`.
+  Peeler(const CellTable& cells, const std::vector<std::uint64_t>& seniority, Ordering& order) : cells_(cells), seniority_(seniority), order_(order) {}
+
   void reserve_slices(std::size_t count) {
-    if (count > numbers_.size()) numbers_.resize(count, 0);
+    if (count > states_.size()) states_.resize(count);
   }
 
-  // Peels again the part of the region [from, to) that is connected to `seeds`, which lie in it, and
-  // merges it into the order. Ties go to the lower of `seniority`; a slice with no cell leaves. Gives
-  // the greatest new sum. `poll` is called now and then, and may throw only to abandon everything.
-  Weight repeel(const CellTable& cells, const std::vector<std::uint64_t>& seniority, Ordering& order, const Elements& seeds,
-                Ordering::Position from, Ordering::Position to, const std::function<void()>& poll = nullptr);
+  // Repairs the order in (after, to), where only the `seeds` are known to be out of place. A seed
+  // with no cell leaves. Gives the greatest new sum. If `poll` throws, all is to be abandoned.
+  Weight repeel(const Elements& seeds, Position after, Position to, const std::function<void()>& poll = nullptr);
 
  private:
+  static constexpr Index kUnread = kNone;
+  static constexpr Index kAwaited = kNone - 1;  // the cursor must stop at it
+  static constexpr Index kPeeled = kNone - 2;
+  struct State {
+    Index place = kUnread;  // in the queue, or one of the above
+    Index run = 0;
+  };
   struct Node {
     Weight sum;
-    std::uint64_t seniority;
-    Index number;
-
-    bool operator<(const Node& other) const { return sum < other.sum || (sum == other.sum && seniority < other.seniority); }
+    Index slice;
   };
 
-  void gather(const CellTable& cells, const Ordering& order, Index slice, Ordering::Position from, Ordering::Position to);
-  Node pop();
-  void lower(Index number, Weight amount);
+  bool precedes(const Node& a, const Node& b) const { return a.sum < b.sum || (a.sum == b.sum && seniority_[a.slice] < seniority_[b.slice]); }
+  bool is_left(Index slice) const {
+    const Index place = states_[slice].place;
+    return (place < kPeeled) | ((place > kPeeled) & (order_.position(slice) > cursor_));  // NOLINT(clang-diagnostic-bitwise-instead-of-logical)
+  }
+  void mark(Index slice, Index place);
+  Weight read(Index slice);
+  void enqueue(Index slice, Weight sum);
+  void take_cells(Index slice, bool early);
+  void visit_awaited();
+  void peel_least(Position before);
   void put(std::size_t place, const Node& node);
+  void sift_up(std::size_t place);
 
-  // A slice's number is its position in `slices_` plus one, and 0 if it is not being peeled.
-  std::vector<Index> numbers_;
-  Elements slices_;
-  // For each number, the end of its run of `links_`: those of its links that are inside the suffix
-  // and reach another slice of the region.
-  std::vector<std::size_t> ends_;
-  std::vector<const Index*> links_;
-  // A few slices are quicker to scan than to keep as a heap.
-  bool heaped_ = false;
+  const CellTable& cells_;
+  const std::vector<std::uint64_t>& seniority_;
+  Ordering& order_;
+  Position cursor_ = 0;
+  Position to_ = 0;
+  std::vector<State> states_;
+  Elements marked_;
   std::vector<Node> queue_;
-  std::vector<Index> places_;  // in the queue, by number; kNone once peeled
-  std::vector<Ordering::Item> peeled_;
+  std::vector<std::pair<Position, Index>> awaited_;  // a heap, the first on top
+  // For each slice that was read, a run of `links_`: its cells that were left then.
+  std::vector<std::size_t> runs_;
+  std::vector<const Index*> links_;
+  Elements disturbed_;
+  Elements moved_;
+  std::vector<Ordering::Insertion> peeled_;
 };
 
 }  // namespace boxclust
