@@ -29,6 +29,18 @@ cpp_natural_order <- function(labels) {
     .Call(`_boxclust_cpp_natural_order`, labels)
 }
 
+cpp_predict_cells <- function(fit, index, settings) {
+    .Call(`_boxclust_cpp_predict_cells`, fit, index, settings)
+}
+
+cpp_predict_array <- function(fit, residuals, settings) {
+    .Call(`_boxclust_cpp_predict_array`, fit, residuals, settings)
+}
+
+cpp_coarsen <- function(tensor, bins, settings) {
+    .Call(`_boxclust_cpp_coarsen`, tensor, bins, settings)
+}
+
 cpp_member_means <- function(tensor, boxes, settings) {
     .Call(`_boxclust_cpp_member_means`, tensor, boxes, settings)
 }

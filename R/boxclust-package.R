@@ -1,5 +1,27 @@
+#' @description
+#' boxclust turns a large Boolean or fuzzy tensor into a short ranked list of dense boxes. A *tensor*
+#' has *modes*, each with labelled *elements*. A *box* is a subset of each mode. Its *area* is its
+#' number of observed cells, its *density* their mean, and its *excess* their mean above the
+#' *baseline*. A *summary* is an ordered list of boxes.
+#'
+#' * Data in: [as_fuzzy_tensor()], [read_tensor()], [box_simulate()].
+#' * Fitting: [boxclust()], the published [nclusterbox()] and its [steps], and [getf()].
+#' * Results: [box_summary], [plot()][plot.box_summary], [box_members()],
+#'   [predict()][predict.box_summary], [box_jaccard()], [box_stability()].
+#' * Event streams: [dense_alert()], [dense_stream()].
+#'
+#' Start with `vignette("boxclust")`.
+#'
+#' @section Options:
+#' * `boxclust.threads`: the default number of threads, 2 if unset.
+#' * `boxclust.simd`: `FALSE` turns off the AVX2 code, which changes no result.
+#'
+#' @section Errors, messages and interrupts:
+#' Errors have the class `boxclust_error`, and messages `boxclust_message`. At the console, a call
+#' that takes over two seconds shows a progress bar. Any call can be interrupted.
 #' @keywords internal
 #' @useDynLib boxclust, .registration = TRUE
 #' @importFrom Rcpp sourceCpp
 #' @importFrom RcppParallel RcppParallelLibs
+#' @importFrom stats deviance fitted nobs predict residuals
 "_PACKAGE"

@@ -19,6 +19,7 @@ formula_terms <- function(formula, columns) {
   }
   modes <- unique(collect(formula[[length(formula)]]))
   names(modes) <- vapply(modes, term_name, "")
+  modes <- lapply(modes, function(term) if (is_named_term(term)) call("I", term[[2]]) else term)
   list(response = response, modes = modes)
 }
 
@@ -29,8 +30,13 @@ refuse_term <- function(term) {
   )
 }
 
+# As in `I(hour = time %/% 3600)`.
+is_named_term <- function(term) {
+  rlang::is_call(term, "I", 1) && !is.null(names(term))
+}
+
 term_name <- function(term) {
-  if (is.name(term)) as.character(term) else deparse1(term)
+  if (is.name(term)) as.character(term) else if (is_named_term(term)) names(term)[2] else deparse1(term)
 }
 
 evaluate_term <- function(term, data, env, rows) {

@@ -23,7 +23,7 @@ map_on_workers <- function(tasks, work, ...) {
 share_out <- function(items) {
   check_installed("future", "`future = TRUE`")
   workers <- min(future::nbrOfWorkers(), 256, length(items))
-  unname(split(items, rep_len(seq_len(workers), length(items))))
+  unname(split(items, sort(rep_len(seq_len(workers), length(items)))))
 }
 
 # A maximum climbs to itself, so one more climb from these puts them in the order of a single run.

@@ -1,3 +1,33 @@
+#' Limits
+#'
+#' Past one of these, a call stops at once with an error that names it. Below them, time and memory
+#' follow the number of stored values, not of cells, and running out of memory is an error too.
+#'
+#' | What | Limit |
+#' | --- | --- |
+#' | Modes | 32 |
+#' | Elements in a mode | 100 million |
+#' | Cells | 1e100 |
+#' | Stored values: the rows of the data, or all cells if few are 0 | 2,147,483,647 |
+#' | Cells of an array that is returned, as by `as.array()` or `fitted()` | 500 million |
+#' | Cells that one line of a file in the nclusterbox format stands for | 100 million |
+#' | `max_boxes` in [boxclust()] | 1,000 |
+#' | Modes with `exhaustive = TRUE` in [getf()] | 8 |
+#' | The size of an event's weight, unless it is 0 | from 1e-15 |
+#' | The total weight that a stream holds | 1e18 |
+#'
+#' Streams add weights exactly, in steps of \eqn{2^{-64}}. A cell that decrements bring within
+#' rounding error of zero is empty.
+#'
+#' @section Saved objects:
+#' Tensors, summaries and saved streams carry a format number. Later versions of the package open
+#' them, and an earlier version says that it is too old.
+#' @examples
+#' huge <- data.frame(a = factor(1, 1:1e4), b = factor(1, 1:1e4), c = factor(1, 1:1e4))
+#' try(as.array(as_fuzzy_tensor(huge)))
+#' @name boxclust-limits
+NULL
+
 limits <- list(
   modes = 32,
   elements = 1e8,

@@ -1,5 +1,6 @@
-plot_elbow <- function(fits) {
-  names <- make.unique(plot_text(names(fits) %||% "fit", 30))
+plot_elbow <- function(given) {
+  fits <- name_summaries(given)
+  names <- names(fits)
   curves <- do.call(rbind, Map(function(fit, name) {
     parts <- summary_parts(fit)
     boxes <- c(0L, seq_along(fit))
@@ -24,17 +25,12 @@ plot_elbow <- function(fits) {
     ggplot2::theme_minimal()
 }
 
-# An aesthetic mapping to the columns so named.
-mapping <- function(...) {
-  do.call(ggplot2::aes, lapply(list(...), as.name))
-}
-
-plot_text <- function(labels, width = 20) {
-  shorten(printable(labels), width)
-}
-
-# Okabe and Ito's colours, which people with any common colour blindness can tell apart.
-safe_colours <- function(n) {
-  okabe_ito <- c("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-  if (n <= length(okabe_ito)) okabe_ito[seq_len(n)] else grDevices::hcl.colors(n, "viridis")
+# Summaries, with lists of them spliced in, each named by its name or else by its method.
+name_summaries <- function(given) {
+  fits <- do.call(c, Map(function(x, name) {
+    if (is.list(x) && !is.object(x)) x else stats::setNames(list(x), name)
+  }, unname(given), rlang::names2(given)))
+  names <- rlang::names2(fits)
+  methods <- mapply(function(fit, name) summary_parts(fit, if (nzchar(name)) name else "...")$method, fits, names)
+  stats::setNames(fits, make.unique(plot_text(ifelse(nzchar(names), names, methods), 30), " "))
 }

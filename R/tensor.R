@@ -27,7 +27,8 @@
 #'
 #' @param x An array, matrix, table, sparse object, data frame or `fuzzy_tensor`.
 #' @param formula For a data frame, a formula: `value ~ a + b + c`, or `~ a + b + c` where each row
-#'   is a 1. Terms may be calls, as in `I(time %/% 3600)`, and `.` stands for the other columns.
+#'   is a 1. Terms may be calls, as in `I(time %/% 3600)`, or `I(hour = time %/% 3600)` to name
+#'   the mode. `.` stands for the other columns.
 #' @param aggregate A string: how to merge the rows of one cell. One of `"sum"`, `"mean"`, `"max"`,
 #'   `"min"` and `"count"`, all of which skip `NA`. With `NULL`, rows that disagree are an error.
 #' @param transform A vectorised function that brings the merged values into \[0, 1\], such as one

@@ -18,7 +18,8 @@ as_fuzzy_tensor(
 \item{x}{An array, matrix, table, sparse object, data frame or \code{fuzzy_tensor}.}
 
 \item{formula}{For a data frame, a formula: \code{value ~ a + b + c}, or \code{~ a + b + c} where each row
-is a 1. Terms may be calls, as in \code{I(time \%/\% 3600)}, and \code{.} stands for the other columns.}
+is a 1. Terms may be calls, as in \code{I(time \%/\% 3600)}, or \code{I(hour = time \%/\% 3600)} to name
+the mode. \code{.} stands for the other columns.}
 
 \item{aggregate}{A string: how to merge the rows of one cell. One of \code{"sum"}, \code{"mean"}, \code{"max"},
 \code{"min"} and \code{"count"}, all of which skip \code{NA}. With \code{NULL}, rows that disagree are an error.}

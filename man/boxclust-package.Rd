@@ -6,8 +6,34 @@
 \alias{boxclust-package}
 \title{boxclust: Summarize Boolean and Fuzzy Tensors with Dense Boxes}
 \description{
-Turns a large Boolean or fuzzy array, such as users by teams by weeks, into a short ranked list of dense boxes (biclusters, triclusters and beyond) that a person can read, and tests each box against noise. Takes arrays, long and wide data frames, sparse objects and files, with unobserved cells and undirected graphs. Implements 'NclusterBox' by Ribeiro and Cerf (2025) \doi{10.1016/j.ins.2025.122489}, the Boolean decomposition 'GETF' by Wan and others (2020) \doi{10.48550/arXiv.2007.15821}, and 'DenseStream' and 'DenseAlert' for event streams by Shin and others (2017).
+boxclust turns a large Boolean or fuzzy tensor into a short ranked list of dense boxes. A \emph{tensor}
+has \emph{modes}, each with labelled \emph{elements}. A \emph{box} is a subset of each mode. Its \emph{area} is its
+number of observed cells, its \emph{density} their mean, and its \emph{excess} their mean above the
+\emph{baseline}. A \emph{summary} is an ordered list of boxes.
+\itemize{
+\item Data in: \code{\link[=as_fuzzy_tensor]{as_fuzzy_tensor()}}, \code{\link[=read_tensor]{read_tensor()}}, \code{\link[=box_simulate]{box_simulate()}}.
+\item Fitting: \code{\link[=boxclust]{boxclust()}}, the published \code{\link[=nclusterbox]{nclusterbox()}} and its \link{steps}, and \code{\link[=getf]{getf()}}.
+\item Results: \link{box_summary}, \link[=plot.box_summary]{plot()}, \code{\link[=box_members]{box_members()}},
+\link[=predict.box_summary]{predict()}, \code{\link[=box_jaccard]{box_jaccard()}}, \code{\link[=box_stability]{box_stability()}}.
+\item Event streams: \code{\link[=dense_alert]{dense_alert()}}, \code{\link[=dense_stream]{dense_stream()}}.
 }
+
+Start with \code{vignette("boxclust")}.
+}
+\section{Options}{
+
+\itemize{
+\item \code{boxclust.threads}: the default number of threads, 2 if unset.
+\item \code{boxclust.simd}: \code{FALSE} turns off the AVX2 code, which changes no result.
+}
+}
+
+\section{Errors, messages and interrupts}{
+
+Errors have the class \code{boxclust_error}, and messages \code{boxclust_message}. At the console, a call
+that takes over two seconds shows a progress bar. Any call can be interrupted.
+}
+
 \author{
 \strong{Maintainer}: The boxclust authors \email{maintainers@users.noreply.boxclust.example}
 

@@ -2,15 +2,58 @@
 % Please edit documentation in R/plot.R
 \name{plot.box_summary}
 \alias{plot.box_summary}
+\alias{autoplot.box_summary}
 \title{Plot a summary}
 \usage{
-\method{plot}{box_summary}(x, ...)
+\method{plot}{box_summary}(x, type = "elbow", ..., modes = NULL, facet = NULL, n = NULL)
+
+autoplot.box_summary(
+  object,
+  type = "elbow",
+  ...,
+  modes = NULL,
+  facet = NULL,
+  n = NULL
+)
 }
 \arguments{
-\item{x}{A summary.}
+\item{x, object}{A \link{box_summary}.}
 
-\item{...}{Unused.}
+\item{type}{A string: \code{"elbow"}, \code{"heatmap"}, \code{"members"} or \code{"map"}.}
+
+\item{...}{For \code{"elbow"}, more summaries, or one list of them. Their names go in the legend.}
+
+\item{modes}{For \code{"heatmap"}, the names (character) or positions (numeric) of the modes for the
+rows and the columns. \code{NULL} takes the two longest.}
+
+\item{facet}{For \code{"heatmap"}, the name or position of a third mode, with a panel for each of its
+elements, up to 24; or \code{NULL}.}
+
+\item{n}{A whole number: how many of the first boxes to show, except in \code{"elbow"}. \code{NULL} is 10
+for \code{"heatmap"}, 20 for \code{"members"} and 100 for \code{"map"}.}
+}
+\value{
+A ggplot. \code{plot()} draws it and returns it invisibly; \code{\link[ggplot2:autoplot]{ggplot2::autoplot()}} only returns
+it, for you to add to.
 }
 \description{
-Plot a summary
+\itemize{
+\item \code{"elbow"}: the residual sum of squares after each box, with the \link[=box_elbow]{elbow} marked.
+More summaries, given by name in \code{...}, are drawn beside it.
+\item \code{"heatmap"}: the data over two modes, with the elements reordered so that boxes show as blocks.
+The other modes are averaged, or one is faceted. Elements in no box are squeezed to the far end,
+and those of a long mode are averaged in bins.
+\item \code{"members"}: which elements are in which box.
+\item \code{"map"}: the boxes as points, close if they share cells, sized by area and coloured by density.
+}
+
+Labels are shortened, and left out where a mode has too many to read.
+}
+\examples{
+set.seed(1)
+fit <- boxclust(nyc_routes, max_boxes = 8)
+plot(boxclust = fit, published = nclusterbox(nyc_routes))
+plot(fit, type = "heatmap", modes = c("carrier", "dest"), facet = "origin")
+plot(fit, type = "members")
+ggplot2::autoplot(fit, type = "map") + ggplot2::ggtitle("Routes from New York")
 }

@@ -91,6 +91,42 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_predict_cells
+Rcpp::List cpp_predict_cells(const Rcpp::List& fit, const Rcpp::List& index, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_predict_cells(SEXP fitSEXP, SEXP indexSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type index(indexSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_predict_cells(fit, index, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_predict_array
+SEXP cpp_predict_array(const Rcpp::List& fit, bool residuals, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_predict_array(SEXP fitSEXP, SEXP residualsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< bool >::type residuals(residualsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_predict_array(fit, residuals, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_coarsen
+SEXP cpp_coarsen(const Rcpp::List& tensor, const Rcpp::List& bins, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_coarsen(SEXP tensorSEXP, SEXP binsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tensor(tensorSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type bins(binsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_coarsen(tensor, bins, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_member_means
 SEXP cpp_member_means(const Rcpp::List& tensor, const Rcpp::List& boxes, const Rcpp::List& settings);
 RcppExport SEXP _boxclust_cpp_member_means(SEXP tensorSEXP, SEXP boxesSEXP, SEXP settingsSEXP) {
@@ -300,13 +336,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_is_symmetric
-bool cpp_is_symmetric(const Rcpp::List& tensor, SEXP modes, const std::vector<int>& mirror, const Rcpp::List& settings);
+bool cpp_is_symmetric(const Rcpp::List& tensor, SEXP modes, const Rcpp::IntegerVector& mirror, const Rcpp::List& settings);
 RcppExport SEXP _boxclust_cpp_is_symmetric(SEXP tensorSEXP, SEXP modesSEXP, SEXP mirrorSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type tensor(tensorSEXP);
     Rcpp::traits::input_parameter< SEXP >::type modes(modesSEXP);
-    Rcpp::traits::input_parameter< const std::vector<int>& >::type mirror(mirrorSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type mirror(mirrorSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_is_symmetric(tensor, modes, mirror, settings));
     return rcpp_result_gen;
@@ -361,6 +397,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_boxclust_cpp_fit_boolean", (DL_FUNC) &_boxclust_cpp_fit_boolean, 3},
     {"_boxclust_cpp_number_values", (DL_FUNC) &_boxclust_cpp_number_values, 1},
     {"_boxclust_cpp_natural_order", (DL_FUNC) &_boxclust_cpp_natural_order, 1},
+    {"_boxclust_cpp_predict_cells", (DL_FUNC) &_boxclust_cpp_predict_cells, 3},
+    {"_boxclust_cpp_predict_array", (DL_FUNC) &_boxclust_cpp_predict_array, 3},
+    {"_boxclust_cpp_coarsen", (DL_FUNC) &_boxclust_cpp_coarsen, 3},
     {"_boxclust_cpp_member_means", (DL_FUNC) &_boxclust_cpp_member_means, 3},
     {"_boxclust_cpp_starts", (DL_FUNC) &_boxclust_cpp_starts, 6},
     {"_boxclust_cpp_climb", (DL_FUNC) &_boxclust_cpp_climb, 5},

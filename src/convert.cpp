@@ -153,6 +153,12 @@ Rcpp::List string_lists_to_r(const std::vector<std::vector<std::string_view>>& l
   return result;
 }
 
+Elements positions_from_r(const Rcpp::IntegerVector& numbers) {
+  Elements positions(length_of(numbers));
+  std::transform(numbers.begin(), numbers.end(), positions.begin(), [](int number) { return static_cast<Index>(number) - 1; });
+  return positions;
+}
+
 std::vector<std::string_view> strings_from_r(SEXP strings) {
   std::vector<std::string_view> views(length_of(strings));
   const SEXP* first = STRING_PTR_RO(strings);

@@ -30,6 +30,8 @@ std::vector<Box> boxes_from_r(const Rcpp::List& boxes, const std::vector<Index>&
 Rcpp::List boxes_to_r(const std::vector<Box>& boxes, const Rcpp::List& dimnames);
 Rcpp::List summary_to_r(const Summary& summary, const Rcpp::List& dimnames);
 
+// From numbers counted from 1.
+Elements positions_from_r(const Rcpp::IntegerVector& numbers);
 // Views of R's own memory.
 std::vector<std::string_view> strings_from_r(SEXP strings);
 inline std::string_view text_from_r(const Rcpp::RawVector& bytes) {

@@ -66,11 +66,10 @@ Rcpp::List cpp_pack_cells(const Rcpp::List& cells, double max_stored, const Rcpp
 }
 
 // [[Rcpp::export(rng = false)]]
-bool cpp_is_symmetric(const Rcpp::List& tensor, SEXP modes, const std::vector<int>& mirror, const Rcpp::List& settings) {
+bool cpp_is_symmetric(const Rcpp::List& tensor, SEXP modes, const Rcpp::IntegerVector& mirror, const Rcpp::List& settings) {
   const Tensor view = tensor_from_r(tensor);
   const Tie pair = tie_from_r(modes, view.dim);
-  Elements positions;
-  for (const int element : mirror) positions.push_back(static_cast<Index>(element - 1));
+  const Elements positions = positions_from_r(mirror);
   bool symmetric = false;
   run(settings, [&](const Context& context) { symmetric = is_symmetric(view, pair.first, pair.second, positions, context.team); });
   return symmetric;

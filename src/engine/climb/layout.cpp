@@ -123,11 +123,7 @@ void fill_fibers(const Layout& layout, Layer& layer, Team& team, Write write) {
   const std::size_t length = layout.dim[0];
   layer.with_first_copy([&](auto* copy) {
     team.for_ranges(layout.core.cells / length, kCellsPerJob / length + 1, [&](std::size_t from, std::size_t to, std::size_t) {
-      Cell cell{};
-      for (std::size_t mode = 1, rest = from; mode < layout.dim.size(); ++mode) {
-        cell[mode] = static_cast<Index>(rest % layout.dim[mode]);
-        rest /= layout.dim[mode];
-      }
+      Cell cell = tuple_at(from * length, layout.dim);
       for (std::size_t fiber = from; fiber < to; ++fiber, next_tuple(cell, layout.dim, 0)) {
         cell[0] = layout.original[0][0];
         write(cell, fiber, copy + offset_in_first_copy(layout, cell));

@@ -67,6 +67,13 @@ inline bool next_tuple(Cell& at, const std::vector<Index>& size, std::size_t ski
   return false;
 }
 
+// The tuple at this position of an array.
+inline Cell tuple_at(std::size_t position, const std::vector<Index>& size) {
+  Cell at{};
+  for (std::size_t mode = 0; mode < size.size(); position /= size[mode++]) at[mode] = static_cast<Index>(position % size[mode]);
+  return at;
+}
+
 inline std::vector<Index> sizes_of(const Box& box) {
   std::vector<Index> sizes;
   sizes.reserve(box.size());

@@ -22,28 +22,22 @@ class Hidden {
     fitted.reserve(boxes_.size());
     for (const Box& box : boxes_) fitted.push_back({box, 1});
     cover_.emplace(dim).assign(fitted);
-    cover_->all_but(kNoBox, all_);
+    
   }
   Hidden() = default;
 
   const std::vector<Box>& boxes() const { return boxes_; }
-  bool has(const Cell& cell) const { return cover_ && cover_->level(cell, all_.data()) > 0; }
+  bool has(const Cell& cell) const { return cover_ && cover_->top_box(cell) != kNoBox; }
   // visit(position of a box) for those that the fiber through `cell` along `mode` crosses.
   template <class Visit>
   void for_each_crossed(const Cell& cell, std::size_t mode, Visit visit) const {
-    for (std::size_t word = 0; word < all_.size(); ++word) {
-      Word shared = ~Word{0};
-      for (std::size_t other = 0; other < boxes_[0].size(); ++other) {
-        if (other != mode) shared &= cover_->of(other, cell[other])[word];
-      }
-      for (; shared != 0; shared &= shared - 1) visit(word * kWordBits + static_cast<std::size_t>(__builtin_ctzll(shared)));
-    }
+    if (cover_) cover_->for_each_crossed(cell, mode, visit);
   }
 
  private:
   std::vector<Box> boxes_;
   std::optional<Cover> cover_;
-  std::vector<Word> all_;
+  
 };
 
 // The mask marks the unobserved cells, or the observed ones if `mask_is_observed`.

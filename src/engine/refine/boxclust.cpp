@@ -46,6 +46,24 @@ std::vector<Seed> best_leads(const Shifted& shifted, const Layout& layout, const
   return leads;
 }
 
+struct Passed {
+  std::vector<Box> boxes;
+  std::vector<double> excess;
+};
+
+// Ranks and tests the search's boxes into `result`.
+Passed test_all(const Shifted& shifted, const Search& search, double alpha, const Context& context, TestedSummary& result) {
+  result.summary = rank_boxes(shifted, search.boxes(), context);
+  result.p_values = test_boxes(shifted, result.summary, alpha, context.team);
+  Passed passed;
+  for (std::size_t k = 0; k < result.p_values.size(); ++k) {
+    if (result.p_values[k] > alpha) continue;
+    passed.boxes.push_back(result.summary.boxes[k]);
+    passed.excess.push_back(result.summary.excess[k]);
+  }
+  return passed;
+}
+
 }  // namespace
 
 TestedSummary find_boxes(const Shifted& shifted, std::size_t max_boxes, double alpha, double effort, const Context& context) {
@@ -70,19 +88,19 @@ TestedSummary find_boxes(const Shifted& shifted, std::size_t max_boxes, double a
     }
   }
 
+  // Boxes that fail the test must not keep out others that would pass, so they get extra room.
+  Passed passed = test_all(shifted, search, alpha, context, result);
+  for (std::size_t room = max_boxes, before = 0; result.p_values.size() + 1 >= room && passed.boxes.size() < max_boxes && passed.boxes.size() > before && room < 2 * max_boxes;) {
+    before = passed.boxes.size();
+    room += max_boxes - before + 1;
+    search.improve(room, effort / 8, {});
+    passed = test_all(shifted, search, alpha, context, result);
+  }
   // The boxes that stay were fitted beside those that go, so they are fitted and tested again.
-  for (;;) {
-    result.summary = rank_boxes(shifted, search.boxes(), context);
-    result.p_values = test_boxes(shifted, result.summary, alpha, team);
-    std::vector<Box> passed;
-    std::vector<double> excess;
-    for (std::size_t k = 0; k < result.p_values.size(); ++k) {
-      if (result.p_values[k] > alpha) continue;
-      passed.push_back(result.summary.boxes[k]);
-      excess.push_back(result.summary.excess[k]);
-    }
-    if (passed.size() == result.p_values.size()) break;
-    search.restart(passed, excess);
+  while (std::min(passed.boxes.size(), max_boxes) < result.p_values.size()) {
+    passed.boxes.resize(std::min(passed.boxes.size(), max_boxes));
+    search.restart(passed.boxes, passed.excess);
+    passed = test_all(shifted, search, alpha, context, result);
   }
   Summary& summary = result.summary;
   summary.stop = alpha < 1 ? Stop::kNoise : Stop::kCriterion;

@@ -32,7 +32,8 @@ class Cover {
       bits_.clear();
       for (const Index size : dim_) bits_.emplace_back(size * words_);
     }
-    std::vector<std::size_t> order(boxes.size());
+    std::vector<std::size_t>& order = box_of_;
+    order.resize(boxes.size());
     std::iota(order.begin(), order.end(), std::size_t{0});
     std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return boxes[a].level > boxes[b].level; });
     levels_.assign(words_ * kWordBits, 0);
@@ -58,19 +59,41 @@ class Cover {
   double level(const Word* a, const Word* b) const {
     std::size_t word = 0;
     while (word + 1 < words_ && (a[word] & b[word]) == 0) ++word;
-    const Word shared = (a[word] & b[word]) | Word{1} << (kWordBits - 1);
-    return levels_[word * kWordBits + static_cast<std::size_t>(__builtin_ctzll(shared))];
+    return levels_[word * kWordBits + first_bit((a[word] & b[word]) | Word{1} << (kWordBits - 1))];
   }
-  double level(const Cell& cell, const Word* among) const {
+  double level(const Cell& cell, const Word* among) const { return levels_[top_bit(cell, among)]; }
+  std::size_t top_box(const Cell& cell) const {
+    const std::size_t bit = top_bit(cell, nullptr);
+    return bit < box_of_.size() ? box_of_[bit] : kNoBox;
+  }
+
+  // visit(box) for those that the fiber through `cell` along `mode` crosses.
+  template <class Visit>
+  void for_each_crossed(const Cell& cell, std::size_t mode, Visit visit) const {
     for (std::size_t word = 0; word < words_; ++word) {
-      Word shared = among[word];
-      for (std::size_t mode = 0; mode < dim_.size(); ++mode) shared &= of(mode, cell[mode])[word];
-      if (shared != 0) return levels_[word * kWordBits + static_cast<std::size_t>(__builtin_ctzll(shared))];
+      for (Word bits = shared(cell, word, mode); bits != 0; bits &= bits - 1) visit(box_of_[word * kWordBits + first_bit(bits)]);
     }
-    return 0;
   }
 
  private:
+  static std::size_t first_bit(Word bits) { return static_cast<std::size_t>(__builtin_ctzll(bits)); }
+
+  Word shared(const Cell& cell, std::size_t word, std::size_t skip) const {
+    Word bits = ~Word{0};
+    for (std::size_t mode = 0; mode < dim_.size(); ++mode) {
+      if (mode != skip) bits &= of(mode, cell[mode])[word];
+    }
+    return bits;
+  }
+
+  std::size_t top_bit(const Cell& cell, const Word* among) const {
+    for (std::size_t word = 0; word < words_; ++word) {
+      const Word bits = shared(cell, word, kNoMode) & (among != nullptr ? among[word] : ~Word{0});
+      if (bits != 0) return word * kWordBits + first_bit(bits);
+    }
+    return words_ * kWordBits - 1;
+  }
+
   void mark(const std::vector<Fitted>& boxes, std::size_t mode) {
     Word* bits = bits_[mode].data();
     for (const Index element : held_[mode]) std::fill_n(bits + element * words_, words_, 0);
@@ -94,6 +117,7 @@ class Cover {
   Cell reach_{};
   std::vector<double> levels_;
   std::vector<std::size_t> bit_of_;
+  std::vector<std::size_t> box_of_;
 };
 
 }  // namespace boxclust

@@ -17,8 +17,7 @@ void Seeder::add_cells(const Cover& cover, std::size_t count, std::vector<Seed>&
     double residual;
   };
   std::vector<Draw> draws;
-  std::vector<Word> all;
-  cover.all_but(kNoBox, all);
+  
   const auto ranks_of = [&](Cell cell) {
     for (std::size_t mode = 0; mode < tensor.modes(); ++mode) cell[mode] = layout_.rank[mode][cell[mode]];
     return cell;
@@ -28,7 +27,7 @@ void Seeder::add_cells(const Cover& cover, std::size_t count, std::vector<Seed>&
     const std::size_t position = below(tensor.stored);
     if (!(tensor.value(position) > 0)) continue;
     tensor.locate(position, cell);
-    const double fitted = cover.level(ranks_of(cell), all.data());
+    const double fitted = cover.level(ranks_of(cell), nullptr);
     const double residual = (tensor.value(position) - shifted_.baseline.at(cell)) * layout_.scale - fitted;
     if (residual <= 1e-4 * layout_.ceiling) continue;
     draws.push_back({-std::log(uniform()) / (residual * residual), static_cast<Index>(position), fitted, residual});

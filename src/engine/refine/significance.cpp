@@ -109,13 +109,8 @@ class Tester {
         if (level(overlap.box) > level(top[slot])) top[slot] = overlap.box;
       });
     }
-    const auto members = partition.members();
     std::vector<Histogram*> found(partition.slots(), nullptr);
-    Cell cell{};
-    partition.for_each_tile([&](const Cell& classes, Index slot) {
-      for (std::size_t mode = 0; mode < members.size(); ++mode) cell[mode] = members[mode][classes[mode]][0];
-      found[slot] = &strata[{top[slot], band(cell)}];
-    });
+    partition.for_each_tile_cell([&](const Cell& cell, Index slot) { found[slot] = &strata[{top[slot], band(cell)}]; });
     return found;
   }
 

@@ -48,6 +48,17 @@ struct Partition {
     } while (next_tuple(classes, class_count, kNoMode));
   }
 
+  // visit(one cell of the tile, its slot)
+  template <class Visit>
+  void for_each_tile_cell(Visit visit) const {
+    const auto elements = members();
+    Cell cell{};
+    for_each_tile([&](const Cell& classes, Index slot) {
+      for (std::size_t mode = 0; mode < box.size(); ++mode) cell[mode] = elements[mode][classes[mode]][0];
+      visit(cell, slot);
+    });
+  }
+
   template <class Visit>
   void for_each_slot(const Overlap& overlap, Visit visit) const {
     for (const Band& band : overlap.bands) {

@@ -152,7 +152,7 @@ void Ordering::move(const Elements& removed, const std::vector<Insertion>& inser
 
 // Splits the chunks that are too long, drops the empty and joins short neighbours.
 void Ordering::rebalance() {
-  capacity_ = std::max<std::size_t>(16, static_cast<std::size_t>(std::sqrt(static_cast<double>(size_)) / 2));
+  capacity_ = std::max<std::size_t>(12, static_cast<std::size_t>(std::sqrt(static_cast<double>(size_))));
   std::vector<Index> order;
   order.reserve(order_.size() + 2);
   for (const Index id : order_) {

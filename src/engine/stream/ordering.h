@@ -111,7 +111,7 @@ class Ordering {
   std::vector<Index> free_;
   std::vector<Place> places_;
   std::size_t size_ = 0;
-  std::size_t capacity_ = 16;
+  std::size_t capacity_ = 12;
   std::vector<Item> scratch_;
  Elements touched_;
  std::vector<Suffix> tails_; // from the start of each chunk

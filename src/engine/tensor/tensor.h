@@ -62,14 +62,8 @@ struct Tensor {
   }
 
   void locate(std::size_t i, Cell& cell) const {
-    for (std::size_t mode = 0, rest = i; mode < modes(); ++mode) {
-      if (dense()) {
-        cell[mode] = static_cast<Index>(rest % dim[mode]);
-        rest /= dim[mode];
-      } else {
-        cell[mode] = coordinate(mode, i);
-      }
-    }
+    if (dense()) cell = tuple_at(i, dim);
+    for (std::size_t mode = 0; mode < index.size(); ++mode) cell[mode] = coordinate(mode, i);
   }
 
   // visit(cell, value) for the stored cells in [from, to), and for their mirror images if tied.

@@ -1,0 +1,14 @@
+#ifndef BOXCLUST_PRESENT_COARSEN_H
+#define BOXCLUST_PRESENT_COARSEN_H
+
+#include "../tensor/margins.h"
+
+namespace boxclust {
+
+// The mean of the observed cells for each tuple of bins, in array order. `bins` has the bin of each
+// element of each mode.
+std::vector<double> coarsen(const Tensor& tensor, const std::vector<Elements>& bins, Team& team);
+
+}  // namespace boxclust
+
+#endif
