@@ -1,5 +1,6 @@
 #include "climber.h"
 
+#include "../core/sort.h"
 #include "uneven_moves.h"
 #include "visited.h"
 
@@ -37,9 +38,9 @@ class alignas(64) Climber {
     restart(grow ? Role::kPinned : Role::kMember);
     double before = -std::numeric_limits<double>::infinity();
     // The second test ends a climb that rounding would send in circles.
-    for (Move move = next_move(); move.mode != kNoMode && power() > before; move = next_move()) {
+    for (Move move = next_move(); move.mode != kNoMode && power_ > before; move = next_move()) {
       team_.check();
-      before = power();
+      before = power_;
       hash_.toggle(move.mode, move.element);
       // With pinned members, where a climb leads depends on its start.
       if (!grow && hash_.is_landmark() && visited.visit(hash_)) return;
@@ -51,19 +52,18 @@ class alignas(64) Climber {
       if (next_move().mode != kNoMode) return;
     }
     const bool recorded = !grow && moved_ && hash_.is_landmark();
-    if (recorded || !visited.visit(hash_)) maxima_.push_back({power(), layout_.to_original(box_.members)});
+    if (recorded || !visited.visit(hash_)) maxima_.push_back({power_, layout_.to_original(box_.members)});
   }
 
   std::vector<Maximum>& maxima() { return maxima_; }
 
  private:
-  double power() const { return boxclust::power(sum_, area_); }
+  
   double size(std::size_t mode) const { return static_cast<double>(box_.members[mode].size()); }
 
   void restart(Role role) {
     box_.assign(start_);
-    box_.reach = layout_.dim[lead_];
-    if (!layout_.tie.has(lead_)) box_.reach = reach_for(*std::max_element(start_[lead_].begin(), start_[lead_].end()) + 1);
+    choose_reach();
     values_.restart(box_);
     if (mask_) mask_->restart(box_);
     set_start_roles(role);
@@ -84,6 +84,29 @@ class alignas(64) Climber {
       for (Elements& elements : sorted_) std::sort(elements.begin(), elements.end());
     }
     measure(kNoMode);
+  }
+
+  // One light member must not make the climb keep the sums of all heavier elements.
+  void choose_reach() {
+    constexpr std::size_t kMaxStragglers = 8;
+    const Elements& members = start_[lead_];
+    const Index core = layout_.core.lead_size();
+    const bool few = std::count_if(members.begin(), members.end(), [&](Index e) { return e >= core; }) <= static_cast<std::ptrdiff_t>(kMaxStragglers);
+    Index needed = layout_.tie.has(lead_) ? layout_.dim[lead_] : 0;
+    for (const Index element : members) needed = few && element >= core ? needed : std::max(needed, element + 1);
+    box_.reach = reach_for(needed);
+    box_.stragglers.clear();
+    std::copy_if(members.begin(), members.end(), std::back_inserter(box_.stragglers), [&](Index e) { return e >= box_.reach; });
+  }
+
+  // Stops keeping apart the sums of the stragglers in [from, to).
+  void drop_stragglers(Index from, Index to) {
+    keep_if(box_.stragglers, [&](Index element) {
+      if (element < from || element >= to) return true;
+      values_.forget(lead_, element);
+      if (mask_) mask_->forget(lead_, element);
+      return false;
+    });
   }
 
   void set_start_roles(Role role) {
@@ -107,14 +130,20 @@ class alignas(64) Climber {
     for (std::size_t mode = 0; mode < modes_; ++mode) cells_ *= size(mode) - (mode == layout_.tie.second ? 1 : 0);
     area_ = layout_.observed(cells_, static_cast<double>(masked_));
     sum_ = static_cast<double>(total_) - layout_.shift * area_;
-    if (!layout_.baseline) return;
+    if (layout_.baseline) sum_ -= layout_.scale * baseline_total(moved);
+    power_ = power(sum_, area_);
+  }
+
+  double baseline_total(std::size_t moved) {
     std::size_t shortest = 0;
     for (std::size_t mode = 0; mode < modes_; ++mode) {
       if (mode == layout_.tie.second) continue;
       if (mode != moved || layout_.tie.has(mode)) baselines_[mode].prepare(sorted_, mode);
       if (size(mode) < size(shortest)) shortest = mode;
     }
-    for (const Index element : sorted_[shortest]) sum_ -= layout_.scale * baselines_[shortest].of_element(element);
+    double total = 0;
+ for (const Index element : sorted_[shortest]) total += baselines_[shortest].of_element(element);
+ return total;
   }
 
   Outlook outlook(std::size_t mode) const {
@@ -160,7 +189,7 @@ class alignas(64) Climber {
 
   Move next_move() {
     for (;;) {
-      BestMove best(layout_, power());
+      BestMove best(layout_, power_);
       for (std::size_t mode = 0; mode < modes_; ++mode) {
         if (mode != layout_.tie.second) offer_moves(mode, best);
       }
@@ -169,7 +198,8 @@ class alignas(64) Climber {
         if (best.found() && move.element == kNoElement) move.element = locate(move);
         return move;
       }
-      const Index from = std::exchange(box_.reach, reach_for(std::size_t{box_.reach} + box_.reach / 2));
+      const Index from = std::exchange(box_.reach, reach_for(std::size_t{box_.reach} + box_.reach / 2 + 1));
+ drop_stragglers(from, box_.reach);
       values_.gather(box_, lead_, from, box_.reach);
       if (mask_) mask_->gather(box_, lead_, from, box_.reach);
     }
@@ -183,6 +213,7 @@ class alignas(64) Climber {
     values_.with(move.mode, [&](auto& tally) { tally.set_role(move.element, move.adds ? Role::kMember : Role::kOutsider); });
     toggle(move.mode, move.element, move.adds);
     if (vertex) toggle(layout_.tie.second, move.element, move.adds);
+ if (move.mode == lead_ && move.element >= box_.reach) drop_stragglers(move.element, move.element + 1);
     measure(move.mode);
   }
 
@@ -221,6 +252,7 @@ class alignas(64) Climber {
   double cells_ = 0;
   double area_ = 0;
   double sum_ = 0;
+ double power_ = 0;
   std::vector<Maximum> maxima_;
 };
 

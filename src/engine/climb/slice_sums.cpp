@@ -19,7 +19,8 @@ void SliceSums::restart(const LiveBox& box) {
     if (mode == layout_.tie.second) continue;
     with(mode, [](auto& tally) { tally.clear(); });
     gather(box, mode, 0, mode == layout_.core.lead ? box.reach : layout_.dim[mode]);
-  }
+}
+ for (const Index element : box.stragglers) gather(box, layout_.core.lead, element, element + 1);
 }
 
 void SliceSums::gather(const LiveBox& box, std::size_t mode, Index from, Index to) {
@@ -42,36 +43,43 @@ void SliceSums::spread(const LiveBox& box, std::size_t mode, Index element, int 
     const Index to = target == core.lead ? std::min(box.reach, core.dim[target]) : core.dim[target];
     with(target, [&](auto& tally) { tally.add_fibers(layer_, target, offsets_, 0, to, sign); });
   }
-  if (mode == core.lead ? !in_core : box.reach > core.lead_size()) spread_entries(box, mode, element, sign);
+  const std::size_t modes = tallies_.size();
+  const std::size_t lead = core.lead;
+  if (mode == lead ? !in_core : box.reach > core.lead_size()) {
+    const Layer::Slices& slices = layer_.slices(mode);
+    const Index* end = &slices.entries[slices.begin[element + 1]];
+    for (const Index* entry = &slices.entries[slices.begin[element]]; entry != end && (mode == lead || entry[lead] < box.reach); entry += modes) {
+      spread_entry(box, mode, entry, sign);
+    }
+  }
+  for (std::size_t k = 0; mode != lead && k < box.stragglers.size(); ++k) {
+    const Layer::Slices& slices = layer_.slices(lead);
+    for (std::size_t i = slices.begin[box.stragglers[k]]; i < slices.begin[box.stragglers[k] + 1]; i += modes) {
+      if (slices.entries[i + mode] != element) continue;
+      Cell entry{};
+      std::copy_n(&slices.entries[i], modes, entry.begin());
+      entry[mode] = std::exchange(entry[lead], box.stragglers[k]);
+      spread_entry(box, mode, entry.data(), sign);
+    }
+  }
 }
 
 // An entry inside the box counts in every other mode; one that is outside in a single mode counts
 // there; any other counts nowhere.
-void SliceSums::spread_entries(const LiveBox& box, std::size_t mode, Index element, int sign) {
-  const Layer::Slices& slices = layer_.slices(mode);
-  const std::size_t modes = tallies_.size();
-  const std::size_t lead = layout_.core.lead;
-  const std::size_t skipped = layout_.tie.second;
-  const Index* entry = &slices.entries[slices.begin[element]];
-  const Index* end = &slices.entries[slices.begin[element + 1]];
-  for (; entry != end && (mode == lead || entry[lead] < box.reach); entry += modes) {
-    std::size_t misses = 0;
-    std::size_t missed = 0;
-    for (std::size_t other = 0; other < modes; ++other) {
-      if (other == mode) continue;
-      const std::size_t outside = box.marks.has(other, entry[other]) ? 0 : 1;
-      misses += outside;
-      missed += outside * other;
-    }
-    if (misses > 1) continue;
-    const std::int64_t amount = std::int64_t{sign} * entry[mode];
-    if (misses == 1) {
-      if (missed != skipped) add(missed, entry[missed], amount);
-      continue;
-    }
-    for (std::size_t other = 0; other < modes; ++other) {
-      if (other != mode && other != skipped) add(other, entry[other], amount);
-    }
+inline void SliceSums::spread_entry(const LiveBox& box, std::size_t mode, const Index* entry, int sign) {
+  const std::size_t modes = box.members.size();
+  std::size_t misses = 0;
+  std::size_t missed = 0;
+  for (std::size_t other = 0; other < modes; ++other) {
+    if (other == mode) continue;
+    const std::size_t outside = box.marks.has(other, entry[other]) ? 0 : 1;
+    misses += outside;
+    missed += outside * other;
+  }
+  if (misses > 1) return;
+  const std::int64_t amount = std::int64_t{sign} * entry[mode];
+  for (std::size_t other = missed; other < (misses == 1 ? missed + 1 : modes); ++other) {
+    if (other != mode && other != layout_.tie.second) add(other, entry[other], amount);
   }
 }
 

@@ -32,8 +32,10 @@ struct LiveBox {
 
   Box members;
   BoxMarks marks;
-  // Sums are kept for the lead elements below this, which include the members.
+  // Sums are kept for the lead elements below this, and for the few members that are not. Those lie
+  // outside the core.
   Index reach = 0;
+  Elements stragglers;
 };
 
 class SliceSums {
@@ -54,13 +56,14 @@ class SliceSums {
   }
 
   void restart(const LiveBox& box);
+ void forget(std::size_t mode, Index element) { add(mode, element, -sum(mode, element)); }
   // Computes the sums of the elements [from, to) of a mode, which must be zero.
   void gather(const LiveBox& box, std::size_t mode, Index from, Index to);
   // Adds to the other modes' sums, or takes off them, the slice of one element.
   void spread(const LiveBox& box, std::size_t mode, Index element, int sign);
 
  private:
-  void spread_entries(const LiveBox& box, std::size_t mode, Index element, int sign);
+  void spread_entry(const LiveBox& box, std::size_t mode, const Index* entry, int sign);
   void add(std::size_t mode, Index element, std::int64_t amount) {
     with(mode, [&](auto& tally) { tally.add(element, amount); });
   }

@@ -21,6 +21,21 @@ struct Range {
   Sum high;
 };
 
+// kLanes columns of a table, and one bit for each that is wanted.
+struct Band {
+  Index band;
+  Index lanes;
+};
+
+// Some rows of some bands, in a table of `band_rows` rows a band.
+struct Tiles {
+  const Index* rows;
+  std::size_t row_count;
+  const Band* bands;
+  std::size_t band_count;
+  std::size_t band_rows;
+};
+
 struct Kernels {
   // sums[i] += sign * base[offset + i], for i below `length` and each of `count` offsets.
   void (*add_bytes)(const std::uint8_t* base, const Index* offsets, std::size_t count,
@@ -32,10 +47,9 @@ struct Kernels {
                                std::size_t length);
   std::size_t (*find_first)(const std::int32_t* keys, std::size_t length, std::int32_t key);
   std::size_t (*find_last)(const std::int32_t* keys, std::size_t length, std::int32_t key);
-  // The fall in RSS if the cells of `rows` were lifted from `levels` to `level`, in each lane.
-  // A row has kLanes levels, and kLanes sums followed by kLanes counts in `cells`.
-  void (*lift_gain)(const double* cells, const double* levels, const Index* rows,
-                    std::size_t count, double level, double* lanes);
+  // The fall in RSS if these tiles were lifted from `levels`, or from 0 if that is null, to `level`.
+  // A row of a band has kLanes levels, and kLanes sums followed by kLanes counts in `masses`.
+  double (*lift_gain)(const double* masses, const double* levels, const Tiles& tiles, double level);
 };
 
 const Kernels& portable_kernels();

@@ -95,15 +95,15 @@ BOXCLUST_AVX2 Range<std::int32_t> range(const std::int32_t* lows, const std::int
   __m256i low = load(lows);
   __m256i high = load(highs);
   std::size_t i = 8;
-  for (; i + 24 < length; i += 32) {
-    low = _mm256_min_epi32(
-        low, _mm256_min_epi32(_mm256_min_epi32(load(lows + i), load(lows + i + 8)),
-                              _mm256_min_epi32(load(lows + i + 16), load(lows + i + 24))));
-    high = _mm256_max_epi32(
-        high, _mm256_max_epi32(_mm256_max_epi32(load(highs + i), load(highs + i + 8)),
-                               _mm256_max_epi32(load(highs + i + 16), load(highs + i + 24))));
+  for (; lows == highs && i + 24 < length; i += 32) {
+    const __m256i a = load(lows + i);
+    const __m256i b = load(lows + i + 8);
+    const __m256i c = load(lows + i + 16);
+    const __m256i d = load(lows + i + 24);
+    low = _mm256_min_epi32(low, _mm256_min_epi32(_mm256_min_epi32(a, b), _mm256_min_epi32(c, d)));
+    high = _mm256_max_epi32(high, _mm256_max_epi32(_mm256_max_epi32(a, b), _mm256_max_epi32(c, d)));
   }
-  for (; i < length; i += 8) {
+    for (; i < length; i += 8) {
     low = _mm256_min_epi32(low, load(lows + i));
     high = _mm256_max_epi32(high, load(highs + i));
   }
@@ -139,19 +139,50 @@ BOXCLUST_AVX2 std::size_t find_last(const std::int32_t* keys, std::size_t length
   }
 }
 
-BOXCLUST_AVX2 void lift_gain(const double* cells, const double* levels, const Index* rows,
-                             std::size_t count, double level, double* lanes) {
-  const __m256d after = _mm256_set1_pd(level);
+// The gains of `Width` bands at once, which keeps as many additions in flight.
+template <std::size_t Width>
+BOXCLUST_AVX2 inline void lift_bands(const double* masses, const double* levels, const Tiles& tiles, const Band* bands, __m256d after, __m256d& total) {
   const __m256d zero = _mm256_setzero_pd();
-  __m256d total = zero;
-  for (std::size_t r = 0; r < count; ++r) {
-    const double* cell = cells + 2 * kLanes * rows[r];
-    const __m256d before = _mm256_loadu_pd(levels + kLanes * rows[r]);
-    const __m256d sum = _mm256_loadu_pd(cell);
-    total += _mm256_max_pd(after - before, zero) *
-             (sum + sum - _mm256_loadu_pd(cell + kLanes) * (after + before));
+  __m256d gains[Width];
+  __m256d counts[Width];
+  std::size_t firsts[Width];
+#pragma GCC unroll 4
+  for (std::size_t k = 0; k < Width; ++k) {
+    gains[k] = counts[k] = zero;
+    firsts[k] = bands[k].band * tiles.band_rows * kLanes;
   }
-  _mm256_storeu_pd(lanes, total);
+  for (std::size_t r = 0; r < tiles.row_count; ++r) {
+    const std::size_t row = tiles.rows[r] * kLanes;
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < Width; ++k) {
+      const __m256d sum = _mm256_loadu_pd(masses + 2 * (firsts[k] + row));
+      const __m256d count = _mm256_loadu_pd(masses + 2 * (firsts[k] + row) + kLanes);
+      if (levels == nullptr) {
+        gains[k] += sum;
+        counts[k] += count;
+      } else {
+        const __m256d before = _mm256_loadu_pd(levels + firsts[k] + row);
+        gains[k] += _mm256_max_pd(after - before, zero) * (sum + sum - count * (after + before));
+      }
+    }
+  }
+  const __m256i bits = _mm256_setr_epi64x(1, 2, 4, 8);
+#pragma GCC unroll 4
+  for (std::size_t k = 0; k < Width; ++k) {
+    if (levels == nullptr) gains[k] = after * (gains[k] + gains[k] - counts[k] * after);
+    const __m256i wanted = _mm256_cmpeq_epi64(_mm256_and_si256(_mm256_set1_epi64x(bands[k].lanes), bits), bits);
+    total += _mm256_and_pd(gains[k], _mm256_castsi256_pd(wanted));
+  }
+}
+
+BOXCLUST_AVX2 double lift_gain(const double* masses, const double* levels, const Tiles& tiles, double level) {
+  const __m256d after = _mm256_set1_pd(level);
+  __m256d total = _mm256_setzero_pd();
+  std::size_t k = 0;
+  for (; levels == nullptr && k + 4 <= tiles.band_count; k += 4) lift_bands<4>(masses, nullptr, tiles, tiles.bands + k, after, total);
+  for (; k + 4 <= tiles.band_count; k += 4) lift_bands<4>(masses, levels, tiles, tiles.bands + k, after, total);
+  for (; k < tiles.band_count; ++k) lift_bands<1>(masses, levels, tiles, tiles.bands + k, after, total);
+  return (total[0] + total[1]) + (total[2] + total[3]);
 }
 
 }  // namespace

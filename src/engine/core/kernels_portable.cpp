@@ -43,18 +43,28 @@ std::size_t find_last(const std::int32_t* keys, std::size_t length, std::int32_t
   return length;
 }
 
-void lift_gain(const double* cells, const double* levels, const Index* rows, std::size_t count,
-               double level, double* lanes) {
+double lift_gain(const double* masses, const double* levels, const Tiles& tiles, double level) {
   std::array<double, kLanes> total{};
-  for (std::size_t r = 0; r < count; ++r) {
-    const double* cell = cells + 2 * kLanes * rows[r];
-    const double* before = levels + kLanes * rows[r];
+  for (const Band* band = tiles.bands; band != tiles.bands + tiles.band_count; ++band) {
+    std::array<double, kLanes> gains{};
+    std::array<double, kLanes> counts{};
+    for (std::size_t r = 0; r < tiles.row_count; ++r) {
+      const std::size_t first = (band->band * tiles.band_rows + tiles.rows[r]) * kLanes;
+      const double* mass = masses + 2 * first;
+      for (std::size_t i = 0; i < kLanes && levels == nullptr; ++i) {
+        gains[i] += mass[i];
+        counts[i] += mass[kLanes + i];
+      }
+      for (std::size_t i = 0; i < kLanes && levels != nullptr; ++i) {
+        gains[i] += std::max(level - levels[first + i], 0.0) * (mass[i] + mass[i] - mass[kLanes + i] * (level + levels[first + i]));
+      }
+    }
     for (std::size_t i = 0; i < kLanes; ++i) {
-      total[i] += std::max(level - before[i], 0.0) *
-                  (cell[i] + cell[i] - cell[kLanes + i] * (level + before[i]));
+      if (levels == nullptr) gains[i] = level * (gains[i] + gains[i] - counts[i] * level);
+      if ((band->lanes >> i & 1U) != 0) total[i] += gains[i];
     }
   }
-  std::copy(total.begin(), total.end(), lanes);
+  return (total[0] + total[1]) + (total[2] + total[3]);
 }
 
 }  // namespace

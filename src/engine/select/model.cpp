@@ -7,8 +7,7 @@ namespace {
 
 constexpr std::size_t kCacheBytes = std::size_t{16} << 20U;
 constexpr std::size_t kCachedSlots = 4096;
-// Rows of tiles that are worth waking a second thread for.
-constexpr std::size_t kRowsPerJob = 8192;
+constexpr std::size_t kRowsPerJob = 384;
 
 }  // namespace
 
@@ -115,54 +114,52 @@ void Model::pop() {
   rss_.pop_back();
 }
 
-void Model::paint(const Partition& partition) {
-  top_.assign(partition.slots(), 0);
-  second_.assign(partition.slots(), 0);
+// Tells whether any chosen box meets the partition.
+bool Model::paint(const Partition& partition) {
+  bool painted = false;
   for (const Partition::Overlap& overlap : partition.overlaps) {
     if (states_[overlap.box] != State::kChosen) continue;
+    if (!std::exchange(painted, true)) {
+      top_.assign(partition.slots(), 0);
+      second_.assign(partition.slots(), 0);
+    }
     const double level = levels_[overlap.box];
     partition.for_each_slot(overlap, [&](std::size_t slot) {
       second_[slot] = std::max(second_[slot], std::min(top_[slot], level));
       top_[slot] = std::max(top_[slot], level);
     });
   }
+  return painted;
 }
 
 // A new box at `level` takes from each box that it meets the gain of lifting their shared cells to
 // the lower of their two levels. A chosen box would lift them from the second level, not the top.
 void Model::update_gains(const Table& table, double level) {
   const Partition& partition = table.partition;
-  paint(partition);
-  std::vector<const Partition::Overlap*> overlaps;
-  std::vector<std::size_t> job_begin(1, 0);
-  std::size_t rows = 0;
-  for (const Partition::Overlap& overlap : partition.overlaps) {
-    if (states_[overlap.box] == State::kRetired) continue;
-    if (rows >= kRowsPerJob) {
-      job_begin.push_back(overlaps.size());
-      rows = 0;
-    }
-    rows += overlap.rows.size() * overlap.bands.size();
-    overlaps.push_back(&overlap);
-    changes_.back().push_back({overlap.box, gains_[overlap.box]});
-  }
-  job_begin.push_back(overlaps.size());
-  context_.team.for_each(job_begin.size() - 1, [&](std::size_t job, std::size_t) {
-    for (std::size_t i = job_begin[job]; i < job_begin[job + 1]; ++i) {
-      const Partition::Overlap& overlap = *overlaps[i];
-      const std::vector<double>& before = states_[overlap.box] == State::kChosen ? second_ : top_;
-      const double after = std::min(level, levels_[overlap.box]);
-      double taken = 0;
-      for (const Partition::Band& band : overlap.bands) {
-        const std::size_t first = std::size_t{band.band} * partition.rows * kLanes;
-        std::array<double, kLanes> lanes{};
-        context_.kernels.lift_gain(&table.masses[2 * first], &before[first], overlap.rows.data(),
-                                   overlap.rows.size(), after, lanes.data());
-        for (std::size_t lane = 0; lane < kLanes; ++lane) taken += lanes[lane] * (band.lanes >> lane & 1U);
-      }
-      gains_[overlap.box] -= taken;
+  const bool painted = paint(partition);
+  // A job takes a few bands, which stay in the processor's cache while every overlap reads them.
+  const std::size_t step = round_up(kRowsPerJob / partition.rows + 1, 4);
+  const std::size_t count = partition.overlaps.size();
+  taken_.assign((partition.bands() + step - 1) / step * count, 0);
+  context_.team.for_ranges(partition.bands(), step, [&](std::size_t from, std::size_t to, std::size_t) {
+    for (std::size_t k = 0; k < count; ++k) {
+      const Partition::Overlap& overlap = partition.overlaps[k];
+      if (states_[overlap.box] == State::kRetired) continue;
+      const Band* first = overlap.bands.data();
+      const Band* last = first + overlap.bands.size();
+      if (from > 0) first = std::partition_point(first, last, [&](const Band& band) { return band.band < from; });
+      if (to < partition.bands()) last = std::partition_point(first, last, [&](const Band& band) { return band.band < to; });
+      const Tiles tiles{overlap.rows.data(), overlap.rows.size(), first, static_cast<std::size_t>(last - first), partition.rows};
+      const double* before = !painted ? nullptr : states_[overlap.box] == State::kChosen ? second_.data() : top_.data();
+      taken_[from / step * count + k] = context_.kernels.lift_gain(table.masses.data(), before, tiles, std::min(level, levels_[overlap.box]));
     }
   });
+  for (std::size_t k = 0; k < count; ++k) {
+    const Index box = partition.overlaps[k].box;
+    if (states_[box] == State::kRetired) continue;
+    changes_.back().push_back({box, gains_[box]});
+    for (std::size_t part = k; part < taken_.size(); part += count) gains_[box] -= taken_[part];
+  }
 }
 
 }  // namespace boxclust

@@ -43,7 +43,7 @@ class Model {
   void index_elements();
   std::vector<Index> neighbours(Index box);
   void update_gains(const Table& table, double level);
-  void paint(const Partition& partition);
+  bool paint(const Partition& partition);
 
   const Context& context_;
   const std::vector<Box>& boxes_;
@@ -67,6 +67,7 @@ class Model {
   // The greatest and the second greatest level of the chosen boxes on each tile.
   std::vector<double> top_;
   std::vector<double> second_;
+ std::vector<double> taken_;
 };
 
 }  // namespace boxclust

@@ -133,7 +133,7 @@ void Partitioner::list_overlaps(Partition& partition) {
   std::vector<std::uint8_t> held(partition.bands() * kLanes, 0);
   Elements classes(held.size() + 1);
   std::vector<Index> rows;
-  std::vector<Partition::Band> bands;
+  std::vector<Band> bands;
   partition.overlaps.reserve(met_.size());
   for (std::size_t k = 0; k < met_.size(); ++k) {
     rows.assign(1, 0);

@@ -15,10 +15,6 @@ namespace boxclust {
 // Tiles form a table. Its columns are the classes of one mode, in bands of kLanes for the vector
 // kernels, and its rows are the products of the classes of the other modes.
 struct Partition {
-  struct Band {
-    Index band;
-    Index lanes;  // one bit each
-  };
   // The tiles that another box holds.
   struct Overlap {
     Index box;

@@ -64,24 +64,36 @@ Moments moments_of(const std::uint8_t* flags, std::size_t count, double pivot) {
 }
 
 Moments moments_of(const double* values, std::size_t count, double pivot) {
-  std::array<Moments, 2> lanes;
-  const auto add = [pivot](Moments& found, double value) {
-    // A NaN fails every comparison.
-    const double gap = std::isnan(value) ? 0 : value - pivot;
-    found.sum += gap;
-    found.squares += gap * gap;
-    found.lowest = value < found.lowest ? value : found.lowest;
-    found.highest = value > found.highest ? value : found.highest;
-    found.missing += is_missing(value);
-    found.nonzero += value > 0 ? 1 : 0;
-  };
-  for (std::size_t i = 0; i + 1 < count; i += 2) {
-    add(lanes[0], values[i]);
-    add(lanes[1], values[i + 1]);
+  // Two values at a time, until an unobserved one spoils the sum.
+  using Pair = double __attribute__((vector_size(16)));
+  using Counts = std::int64_t __attribute__((vector_size(16)));
+  
+  Pair sum{};
+  Pair squares{};
+  Pair lowest{1, 1};
+  Pair highest{};
+  Counts nonzero{};
+  std::size_t paired = count - count % 2;
+  for (std::size_t i = 0; i < paired; i += 2) {
+    const Pair pair{values[i], values[i + 1]};
+    sum += pair - pivot;
+    squares += (pair - pivot) * (pair - pivot);
+    lowest = pair < lowest ? pair : lowest;
+    highest = pair > highest ? pair : highest;
+    nonzero -= static_cast<Counts>(pair > 0);
   }
-  if (count % 2 != 0) add(lanes[0], values[count - 1]);
-  lanes[0].add(lanes[1]);
-  return lanes[0];
+  Moments found;
+  if (std::isnan(sum[0] + sum[1])) paired = 0;
+  for (int lane = 0; lane < 2 && paired > 0; ++lane) {
+    found.add({sum[lane], squares[lane], lowest[lane], highest[lane], 0, static_cast<std::size_t>(nonzero[lane])});
+  }
+  for (std::size_t i = paired; i < count; ++i) {
+    const double value = values[i];
+    const bool missing = std::isnan(value);
+    const double gap = missing ? 0 : value - pivot;
+    found.add({gap, gap * gap, missing ? 1 : value, missing ? 0 : value, missing ? 1U : 0U, value > 0 ? 1U : 0U});
+  }
+  return found;
 }
 
 void check_index(const Tensor& tensor, std::size_t from, std::size_t to) {
