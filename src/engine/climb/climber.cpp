@@ -7,6 +7,12 @@
 namespace boxclust {
 namespace {
 
+constexpr std::ptrdiff_t kMaxStragglers = 8;
+
+std::ptrdiff_t count_from(const Elements& elements, Index first) {
+  return std::count_if(elements.begin(), elements.end(), [&](Index element) { return element >= first; });
+}
+
 struct Maximum {
   double power;
   Box box;
@@ -88,15 +94,18 @@ class alignas(64) Climber {
 
   // One light member must not make the climb keep the sums of all heavier elements.
   void choose_reach() {
-    constexpr std::size_t kMaxStragglers = 8;
     const Elements& members = start_[lead_];
     const Index core = layout_.core.lead_size();
-    const bool few = std::count_if(members.begin(), members.end(), [&](Index e) { return e >= core; }) <= static_cast<std::ptrdiff_t>(kMaxStragglers);
+    const bool few = count_from(members, core) <= kMaxStragglers;
     Index needed = layout_.tie.has(lead_) ? layout_.dim[lead_] : 0;
     for (const Index element : members) needed = few && element >= core ? needed : std::max(needed, element + 1);
-    box_.reach = reach_for(needed);
+    set_reach(reach_for(needed), members);
+  }
+
+  void set_reach(Index reach, const Elements& members) {
+    box_.reach = reach;
     box_.stragglers.clear();
-    std::copy_if(members.begin(), members.end(), std::back_inserter(box_.stragglers), [&](Index e) { return e >= box_.reach; });
+    std::copy_if(members.begin(), members.end(), std::back_inserter(box_.stragglers), [&](Index e) { return e >= reach; });
   }
 
   // Stops keeping apart the sums of the stragglers in [from, to).
@@ -175,16 +184,25 @@ class alignas(64) Climber {
     });
   }
 
-  // Whether a lead element whose sum is not kept could make a better move than the best so far.
-  bool may_reach_further(const BestMove& best) const {
-    if (box_.reach == layout_.dim[lead_]) return false;
+  // Whether a lead element from `first` on could make a better move than the best so far.
+  bool may_beat(Index first, const BestMove& best) const {
+    if (first == layout_.dim[lead_]) return false;
     if (sum_ <= 0) return true;
     const Outlook view = outlook(lead_);
     const double area = mask_ ? 1 : view.outside_cells;
-    const double bound = view.power_after(1, layout_.lead_bound(box_.reach, view.outside_cells) - layout_.shift * area, area);
-    // A later element loses a tie with an earlier one.
-    const Move& move = best.move();
-    return best.within_reach(bound) && !(move.mode == lead_ && move.adds && bound <= move.power);
+    const double total = layout_.lead_bound(first, view.outside_cells);
+    return best.would_take({view.power_after(1, total - layout_.shift * area, area), lead_, true, kNoElement});
+  }
+
+  // Sums outside the core are dear to keep, and a box that has grown needs fewer of them.
+  void retreat(const BestMove& best) {
+    const Index core = layout_.core.lead_size();
+    if (box_.reach <= core || !best.found() || best.move().mode == lead_ || layout_.tie.has(lead_) || may_beat(core, best)) return;
+    const Elements& members = box_.members[lead_];
+    if (count_from(members, core) > kMaxStragglers) return;
+    values_.forget_outsiders(box_, core);
+    if (mask_) mask_->forget_outsiders(box_, core);
+    set_reach(core, members);
   }
 
   Move next_move() {
@@ -193,7 +211,8 @@ class alignas(64) Climber {
       for (std::size_t mode = 0; mode < modes_; ++mode) {
         if (mode != layout_.tie.second) offer_moves(mode, best);
       }
-      if (!may_reach_further(best)) {
+      if (!may_beat(box_.reach, best)) {
+ retreat(best);
         Move move = best.move();
         if (best.found() && move.element == kNoElement) move.element = locate(move);
         return move;

@@ -36,9 +36,12 @@ class BestMove {
   // Whether a move to a box of this power could win or tie.
   bool within_reach(double bound) const { return bound >= floor_; }
 
+  bool would_take(const Move& move) const {
+    return within_reach(move.power) && (!found() || move.power > move_.power + margin_ || wins_tie(move));
+  }
+
   void offer(const Move& move) {
-    if (!within_reach(move.power)) return;
-    if (found() && move.power <= move_.power + margin_ && !wins_tie(move)) return;
+    if (!would_take(move)) return;
     move_ = move;
     margin_ = kTie * std::abs(move.power);
     floor_ = std::max(floor_, move.power - margin_);

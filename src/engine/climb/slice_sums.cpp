@@ -23,6 +23,18 @@ void SliceSums::restart(const LiveBox& box) {
  for (const Index element : box.stragglers) gather(box, layout_.core.lead, element, element + 1);
 }
 
+void SliceSums::forget_outsiders(const LiveBox& box, Index first) {
+  const std::size_t lead = layout_.core.lead;
+  with(lead, [&](auto& tally) {
+    tally.used().for_each([&](Index block) {
+      const Index end = std::min(box.reach, (block + 1) * kBlockSize);
+      for (Index e = std::max(first, block * kBlockSize); e < end; ++e) {
+        if (tally.key(e) > 0 && !box.marks.has(lead, e)) tally.add(e, -tally.key(e));
+      }
+    });
+  });
+}
+
 void SliceSums::gather(const LiveBox& box, std::size_t mode, Index from, Index to) {
   const Core& core = layout_.core;
   const Index core_to = std::min(to, core.dim[mode]);

@@ -57,7 +57,9 @@ class SliceSums {
 
   void restart(const LiveBox& box);
  void forget(std::size_t mode, Index element) { add(mode, element, -sum(mode, element)); }
-  // Computes the sums of the elements [from, to) of a mode, which must be zero.
+  // Zeroes the sums of the lead elements from `first` up to the reach that are not members.
+ void forget_outsiders(const LiveBox& box, Index first);
+// Computes the sums of the elements [from, to) of a mode, which must be zero.
   void gather(const LiveBox& box, std::size_t mode, Index from, Index to);
   // Adds to the other modes' sums, or takes off them, the slice of one element.
   void spread(const LiveBox& box, std::size_t mode, Index element, int sign);
