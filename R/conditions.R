@@ -8,7 +8,9 @@ fail <- function(problem, ..., class = NULL) {
 }
 
 hint <- function(...) {
-  rlang::inform(paste0(...), class = "boxclust_message")
+  condition <- simpleMessage(paste0(..., "\n"))
+  class(condition) <- c("boxclust_message", class(condition))
+  message(condition)
 }
 
 # The outermost call into this package, which is the one that the user wrote.

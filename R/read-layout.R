@@ -4,8 +4,8 @@ inspect_table <- function(file, given, wanted) {
   check_table_arguments(given)
   quote <- given$quote %||% "\""
   skip <- given$skip %||% 0
-  lines <- first_lines(file, skip + 200)
-  numbers <- which(grepl("[^[:space:]]", lines) & seq_along(lines) > skip)
+  lines <- first_lines(file, skip + 60)
+  numbers <- which(grepl("\\S", lines, perl = TRUE) & seq_along(lines) > skip)
   table <- list(file = file, quote = quote, sep = given$sep %||% detect_separator(lines[numbers], quote))
   rows <- split_rows(lines[numbers], table)
   filled <- vapply(rows$fields, function(fields) sum(nzchar(fields)), 0)
@@ -61,6 +61,9 @@ detect_separator <- function(lines, quote) {
   }
   candidates <- c("\t", ";", "|", ",", " ")
   agreement <- vapply(candidates, function(sep) {
+    if (!any(grepl(sep, lines, fixed = TRUE))) {
+      return(0)
+    }
     text <- if (sep == " ") gsub(" +", " ", trimws(lines)) else lines
     counts <- nchar(text, "bytes") - nchar(gsub(sep, "", text, fixed = TRUE), "bytes")
     max(tabulate(counts))
@@ -81,7 +84,7 @@ split_rows <- function(lines, table) {
   }
   fields <- if (sep == " ") strsplit(trimws(lines), " +") else strsplit(paste0(lines, sep), sep, fixed = TRUE)
   row <- rep(seq_along(fields), lengths(fields))
-  fields <- gsub("^ +| +$", "", unlist(fields))
+  fields <- gsub("^ +| +$", "", unlist(fields), perl = TRUE)
   held <- which(fields == "\001")[seq_along(quoted)]
   quoted <- trimws(quoted, whitespace = " ")
   fields[held] <- unescape(substr(quoted, 2, nchar(quoted) - 1), table$quote)

@@ -97,11 +97,15 @@ guessed_file_cells <- function(table, options) {
 
 # A few wrong cells must not turn the columns of a wide table into modes.
 looks_wide <- function(table, any_numbers) {
+  first <- table$sample[[1]]
+  if (anyDuplicated(first) && !all(is_value_text(unique(first)))) {
+    return(FALSE)
+  }
   mostly_values <- vapply(table$sample, function(text) {
     numbers <- suppressWarnings(as.numeric(chartr(",", ".", text)))
     mean(is_value_text(text) & (any_numbers | is.na(numbers) | (numbers >= 0 & numbers <= 1))) > 0.6
   }, NA)
-  length(mostly_values) > 1 && all(mostly_values[-1]) && (mostly_values[1] || !anyDuplicated(table$sample[[1]]))
+  length(mostly_values) > 1 && all(mostly_values[-1]) && (mostly_values[1] || !anyDuplicated(first))
 }
 
 # NULL if the whole table turns out to be long.
@@ -126,8 +130,9 @@ long_file_cells <- function(table, options, any_numbers) {
   count <- length(table$names)
   # A column with some numbers is a column of values with some mistakes.
   numeric <- mean(is_value_text(table$sample[[count]])) >= 0.5
-  fractions <- vapply(table$sample, function(text) all(is_value_text(text)) && any(grepl("^0?[.,][0-9]*[1-9]", text)), NA)
-  if (!numeric && any(fractions)) {
+  has_fractions <- function(text) all(is_value_text(text)) && any(grepl("^0?[.,][0-9]*[1-9]", text))
+  fractions <- if (!numeric) vapply(table$sample, has_fractions, NA)
+  if (any(fractions)) {
     value <- as_term(table$names[fractions][1])
     fail(
       paste0("Column `", table$names[fractions][1], "` looks like the values, but it is not the last."),

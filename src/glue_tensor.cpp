@@ -23,6 +23,12 @@ Rcpp::List gather_rows(const Tensor& listing, const std::vector<Index>& rows) {
 Rcpp::List cpp_merge_cells(const Rcpp::List& cells, const std::string& aggregate, const Rcpp::List& settings) {
   const Tensor listing = tensor_from_r(cells);
   const auto how = option_from_r<Aggregate>(aggregate, {"refuse", "first", "sum", "mean", "max", "min", "count"});
+  if (!listing.tie && how != Aggregate::kCount && static_cast<double>(listing.stored) == listing.cells()) {
+    const Rcpp::RObject array = allocate(REALSXP, listing.stored);
+    bool filled = false;
+    run(settings, [&, out = REAL(array)](const Context&) { filled = fill_array(listing, out); });
+    if (filled) return Rcpp::List::create(Rcpp::Named("index") = R_NilValue, Rcpp::Named("values") = array);
+  }
   Merged merged;
   run(settings, [&](const Context& context) { merged = merge_cells(listing, how, context.team); });
   if (merged.conflict) {

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <optional>
 #include <thread>
-#include <unordered_set>
+
 
 namespace boxclust {
 namespace {
@@ -37,12 +37,12 @@ class Slots : public RcppParallel::Worker {
 // Floyd's algorithm, on R's generator.
 std::vector<std::size_t> draw(std::size_t size, std::size_t count) {
   const Rcpp::RNGScope scope;
-  std::unordered_set<std::size_t> seen;
+  std::vector<bool> seen(count > 1 ? size : 0);
   std::vector<std::size_t> picks;
   for (std::size_t last = size - count; last < size; ++last) {
     const auto pick = static_cast<std::size_t>(R_unif_index(static_cast<double>(last + 1)));
-    picks.push_back(seen.count(pick) == 0 ? pick : last);
-    seen.insert(picks.back());
+    picks.push_back(picks.empty() || !seen[pick] ? pick : last);
+ if (count > 1) seen[picks.back()] = true;
   }
   return picks;
 }

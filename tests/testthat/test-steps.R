@@ -70,9 +70,9 @@ test_that("any boxes are selected and measured as the reference does", {
 test_that("boxes with more tiles than fit at once are measured exactly", {
   withr::local_seed(5)
   for (tie in list(NULL, 1:2)) {
-    x <- random_array(c(600, 600), filled = 0.05, tie = tie)
-    halves <- replicate(13, rep(list(sort(sample(600, 300))), 2), simplify = FALSE)
-    expect_figures(box_fit(x, c(list(list(1:600, 1:600)), halves), baseline = 0.01, undirected = tie), x, 0.01, tie)
+    x <- random_array(c(1200, 1200), filled = 0.05, tie = tie)
+    halves <- replicate(13, rep(list(sort(sample(1200, 600))), 2), simplify = FALSE)
+    expect_figures(box_fit(x, c(list(list(1:1200, 1:1200)), halves), baseline = 0.01, undirected = tie), x, 0.01, tie)
   }
 })
 

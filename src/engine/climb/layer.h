@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include "../core/kernels.h"
+#include "../core/sort.h"
 #include "../tensor/cell_index.h"
 
 namespace boxclust {
@@ -23,18 +24,36 @@ struct Core {
   // mode, `element` stands in for its members. Members may come in any order.
   void list_fibers(const Box& box, std::size_t target, std::size_t pinned, Index element,
                    std::vector<Index>& offsets, Elements& scratch) const {
-    offsets.resize(1);
-    offsets[0] = pinned == kNoMode ? 0 : element * strides[target][pinned];
-    for (std::size_t mode = 0; mode < dim.size(); ++mode) {
+    const Index* stride = strides[target].data();
+    Index base = pinned == kNoMode ? 0 : element * stride[pinned];
+    // Modes with one member only shift the offsets.
+    struct Side {
+ const Elements* members;
+ Index stride;
+};
+ std::array<Side, kMaxModes> sides;
+    std::size_t count = 0;
+    std::size_t total = 1;
+    for (std::size_t mode = 0; mode < box.size(); ++mode) {
       if (mode == target || mode == pinned) continue;
       const Elements* members = &box[mode];
       if (mode == lead && partial) {
-        scratch.clear();
-        std::copy_if(members->begin(), members->end(), std::back_inserter(scratch),
-                     [&](Index member) { return member < lead_size(); });
+        scratch = *members;
+        keep_if(scratch, [size = lead_size()](Index member) { return member < size; });
         members = &scratch;
       }
-      expand_offsets(offsets, members->data(), members->data() + members->size(), strides[target][mode]);
+      total *= members->size();
+      if (members->size() == 1) {
+        base += members->front() * stride[mode];
+      } else {
+        sides[count++] = {members, stride[mode]};
+      }
+    }
+    offsets.resize(total);
+    if (total == 0) return;
+    offsets[0] = base;
+    for (std::size_t k = 0, filled = 1; k < count; ++k) {
+      filled = expand_offsets(offsets.data(), filled, sides[k].members->data(), sides[k].members->size(), sides[k].stride);
     }
   }
 

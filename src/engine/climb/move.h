@@ -33,11 +33,11 @@ class BestMove {
 
   bool found() const { return move_.mode != kNoMode; }
   const Move& move() const { return move_; }
-  // Whether a move to a box of this power could win or tie.
-  bool within_reach(double bound) const { return bound >= floor_; }
+  // The least power that could win or tie.
+ double floor() const { return floor_; }
 
   bool would_take(const Move& move) const {
-    return within_reach(move.power) && (!found() || move.power > move_.power + margin_ || wins_tie(move));
+    return move.power >= floor_ && (!found() || move.power > move_.power + margin_ || wins_tie(move));
   }
 
   void offer(const Move& move) {

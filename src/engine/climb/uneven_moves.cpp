@@ -14,10 +14,11 @@ struct UnevenMoves::Reader {
 
   double masked(Index element) const { return mask != nullptr ? static_cast<double>(mask->key(element)) : 0; }
 
+  double break_even() const { return layout.shift + (outlook.area > 0 ? outlook.sum / outlook.area / 2 : 0); }
+
   // The slope is the worth of a cell at which a slice just breaks even, which makes the bound tight.
   void summarize(Index first, Index last, Block& block) const {
-    const double even = layout.shift + (outlook.area > 0 ? outlook.sum / outlook.area / 2 : 0);
-    block.slope = layout.mask_is_observed ? even : -even;
+    block.slope = layout.mask_is_observed ? break_even() : -break_even();
     Side outsiders{-kInfinity, kInfinity, 0};
     Side members = outsiders;
     const auto include = [](Side& side, double edge, double count) {
@@ -38,30 +39,34 @@ struct UnevenMoves::Reader {
   }
 
   // The power is convex in a slice's sum and area, so its bound lies at an end of the range.
-  double bound(const Block& block, bool adds) const {
+  bool may_win(const Block& block, bool adds, const BestMove& best) const {
     const Side& side = block.sides[adds ? 0 : 1];
-    if (side.edge == -kInfinity || !(adds || outlook.may_shrink)) return -kInfinity;
+    if (side.edge == -kInfinity || !(adds || outlook.may_shrink)) return false;
     const double sign = adds ? 1 : -1;
-    const double expected =
-        baseline != nullptr ? layout.scale * baseline->of_weight(adds ? block.least_weight : block.most_weight) : 0;
-    double highest = 0;
-    for (const double count : {side.least_masked, side.most_masked}) {
+    const double expected = baseline != nullptr ? layout.scale * baseline->of_weight(adds ? block.least_weight : block.most_weight) : 0;
+    const auto reaches = [&](double count) {
       const double area = layout.observed(adds ? outlook.outside_cells : outlook.inside_cells, count);
-      if (outlook.area + sign * outlook.copies * area <= 0) return kInfinity;
-      const double sum = sign * side.edge + block.slope * count - layout.shift * area - expected;
-      highest = std::max(highest, outlook.power_after(sign, sum, area));
-    }
-    return highest * (1 + 1e-12);
+      return may_reach(sign, sign * side.edge + block.slope * count - layout.shift * area - expected, area, best);
+    };
+    return reaches(side.least_masked) || reaches(side.most_masked);
+  }
+
+  // Errs on the side of yes, and needs no division.
+  bool may_reach(double sign, double slice_sum, double slice_area, const BestMove& best) const {
+    const double sum = std::max(0.0, outlook.sum + sign * outlook.copies * slice_sum);
+    const double area = outlook.area + sign * outlook.copies * slice_area;
+    return area <= 0 || sum * sum * (1 + 1e-12) >= best.floor() * area;
   }
 
   void offer(Index first, Index last, bool adds, BestMove& best) const {
     const Role role = adds ? Role::kOutsider : Role::kMember;
     for (Index element = first; element < last; ++element) {
       const auto key = values.key(element);
-      if (Sums::role_of(key) != role) continue;
       const double area = layout.observed(adds ? outlook.outside_cells : outlook.inside_cells, masked(element));
-      if (area <= 0 || (!adds && outlook.copies * area >= outlook.area)) continue;
       double sum = static_cast<double>(Sums::sum_of(key)) - layout.shift * area;
+      // The one test that nearly always fails comes first, for the branch predictor's sake.
+      if (baseline == nullptr && !may_reach(adds ? 1 : -1, sum, area, best)) continue;
+      if (Sums::role_of(key) != role || area <= 0 || (!adds && outlook.copies * area >= outlook.area)) continue;
       if (adds && sum <= 0 && outlook.sum > 0) continue;
       if (baseline != nullptr) sum -= layout.scale * baseline->of_element(element);
       best.offer({outlook.power_after(adds ? 1 : -1, sum, area), outlook.mode, adds, element});
@@ -98,7 +103,11 @@ void UnevenMoves::offer(const Outlook& outlook, SliceSums& values, SliceSums* ma
       const Index last = std::min(layout_.dim[mode], first + kBlockSize);
       if (block.stale) reader.summarize(first, last, block);
       for (const bool adds : {true, false}) {
-        if (best.within_reach(reader.bound(block, adds))) reader.offer(first, last, adds, best);
+        if (!reader.may_win(block, adds, best)) continue;
+        const double before = best.floor();
+        reader.offer(first, last, adds, best);
+        // A bound that misled was taken at a slope that has since drifted.
+        block.stale = block.stale || (counts != nullptr && best.floor() == before && std::abs(block.slope) != std::abs(reader.break_even()));
       }
     };
     // A slice with nothing in it can only help a box that is not above the baseline.

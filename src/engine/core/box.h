@@ -81,22 +81,25 @@ inline std::vector<Index> sizes_of(const Box& box) {
   return sizes;
 }
 
-// Replaces `offsets` by every sum of one of them and `stride` times an element of [first, last).
-inline void expand_offsets(std::vector<Index>& offsets, const Index* first, const Index* last,
-                           Index stride) {
-  const std::size_t before = offsets.size();
-  const auto count = static_cast<std::size_t>(last - first);
-  offsets.resize(before * count);
-  Index* out = offsets.data();
-  if (before == 1 && count > 0) {
-    const Index base = out[0];
-    for (std::size_t i = 0; i < count; ++i) out[i] = base + first[i] * stride;
-    return;
+// Replaces the first `filled` offsets by every sum of one of them and `stride` times one of `count`
+// elements, and gives the new number. There must be room.
+inline std::size_t expand_offsets(Index* offsets, std::size_t filled, const Index* elements, std::size_t count, Index stride) {
+  if (filled == 1) {
+    const Index base = offsets[0];
+    for (std::size_t i = 0; i < count; ++i) offsets[i] = base + elements[i] * stride;
+    return count;
   }
   for (std::size_t i = count; i-- > 0;) {
-    const Index shift = first[i] * stride;
-    for (std::size_t j = 0; j < before; ++j) out[i * before + j] = out[j] + shift;
+    const Index shift = elements[i] * stride;
+    Index* out = offsets + i * filled;
+    std::size_t j = 0;
+    for (; j + 4 <= filled; j += 4) {
+      const std::array<Index, 4> four{offsets[j], offsets[j + 1], offsets[j + 2], offsets[j + 3]};
+      for (std::size_t k = 0; k < 4; ++k) out[j + k] = four[k] + shift;
+    }
+    for (; j < filled; ++j) out[j] = offsets[j] + shift;
   }
+  return filled * count;
 }
 
 }  // namespace boxclust

@@ -3,39 +3,30 @@
 #define BOXCLUST_CORE_BUFFER_H
 
 #include <cstddef>
+#include <cstdlib>
 #include <memory>
+#include <new>
 
 namespace boxclust {
-
-class ZeroedMemory {
- public:
-  ZeroedMemory() = default;
-  explicit ZeroedMemory(std::size_t bytes);
-
-  void* start() const { return start_; }
-
- private:
-  struct Release {
-    std::size_t mapped;  // 0 if it came from the heap
-    void operator()(void* block) const;
-  };
-  std::unique_ptr<void, Release> block_{nullptr, Release{0}};
-  void* start_ = nullptr;
-};
 
 template <class T>
 class Buffer {
  public:
   Buffer() = default;
-  explicit Buffer(std::size_t size) : memory_((size + 1) * sizeof(T)) {}
+  explicit Buffer(std::size_t size) : data_(static_cast<T*>(std::calloc(size + 1, sizeof(T)))) {
+    if (!data_) throw std::bad_alloc();
+  }
 
-  T* data() { return static_cast<T*>(memory_.start()); }
-  const T* data() const { return static_cast<const T*>(memory_.start()); }
-  T& operator[](std::size_t i) { return data()[i]; }
-  const T& operator[](std::size_t i) const { return data()[i]; }
+  T* data() { return data_.get(); }
+  const T* data() const { return data_.get(); }
+  T& operator[](std::size_t i) { return data_.get()[i]; }
+  const T& operator[](std::size_t i) const { return data_.get()[i]; }
 
  private:
-  ZeroedMemory memory_;
+  struct Free {
+    void operator()(T* data) const { std::free(data); }
+  };
+  std::unique_ptr<T, Free> data_;
 };
 
 }  // namespace boxclust

@@ -33,6 +33,22 @@ double combine(std::vector<double>& values, Aggregate aggregate) {
 
 }  // namespace
 
+bool fill_array(const Tensor& listing, double* array) {
+  const std::vector<std::size_t> strides = strides_of(listing.dim);
+  std::vector<bool> seen(listing.stored);
+  for (std::size_t row = 0; row < listing.stored; ++row) {
+    std::size_t offset = 0;
+    for (std::size_t mode = 0; mode < strides.size(); ++mode) {
+      if (listing.coordinate(mode, row) >= listing.dim[mode]) return false;
+      offset += listing.coordinate(mode, row) * strides[mode];
+    }
+    if (seen[offset]) return false;
+    seen[offset] = true;
+    array[offset] = listing.values[row];
+  }
+  return true;
+}
+
 Merged merge_cells(const Tensor& listing, Aggregate aggregate, Team& team) {
   std::vector<Index> order = array_order(listing, team);
   std::vector<std::uint8_t> repeats(order.size() + 1, 0);

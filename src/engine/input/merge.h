@@ -23,6 +23,10 @@ struct Merged {
 // Unobserved rows count only for a cell that has no other.
 Merged merge_cells(const Tensor& listing, Aggregate aggregate, Team& team);
 
+// Writes the values to `array` if the listing, which has as many rows as there are cells, has each
+// cell once. Tells whether it has.
+bool fill_array(const Tensor& listing, double* array);
+
 }  // namespace boxclust
 
 #endif

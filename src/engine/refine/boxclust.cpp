@@ -18,7 +18,9 @@ std::vector<Box> find_maxima(const Shifted& shifted, const Layout& layout, doubl
     const Starts starts(shifted.tensor, densest_cells(shifted, static_cast<std::size_t>(count), context.team));
     return climb(layout, starts, false, context);
   };
-  const double starts = std::ceil(kStarts * effort);
+  // With unobserved cells, each move of a climb reads most elements, and maxima are only leads here.
+  const double elements = std::accumulate(layout.dim.begin(), layout.dim.end(), 0.0);
+  const double starts = std::ceil(kStarts * effort * (layout.mask ? std::min(1.0, 2500 / elements) : 1));
   std::vector<Box> maxima = climb_from(starts);
   if (!shifted.tensor.dense() || 4 * static_cast<double>(maxima.size()) < starts) return maxima;
   double members = 0;

@@ -5,8 +5,8 @@
 namespace boxclust {
 namespace {
 
-constexpr std::size_t kCacheBytes = std::size_t{16} << 20U;
-constexpr std::size_t kCachedSlots = 4096;
+constexpr std::size_t kCacheBytes = std::size_t{32} << 20U;
+constexpr std::size_t kCachedSlots = 16384;
 constexpr std::size_t kRowsPerJob = 384;
 
 }  // namespace
@@ -15,14 +15,13 @@ Model::Model(const Shifted& shifted, const std::vector<Box>& boxes, const Contex
     : context_(context),
       boxes_(boxes),
       index_(shifted.tensor, boxes, context.team),
-      measurer_(shifted, index_),
-      partitioner_(shifted.tensor.dim, boxes, context.team),
+      shifted_(shifted), tools_(context.team.size()),
       measures_(measure_boxes(shifted, index_, boxes, context.team)),
       states_(boxes.size(), State::kCandidate),
       rss_(1, shifted.null_rss(context.team)),
       holder_begin_(shifted.tensor.modes()),
       holders_(shifted.tensor.modes()),
-      listed_(boxes.size(), 0),
+      
       cache_(boxes.size()) {
   for (const BoxMeasure& measure : measures_) {
     // A box that is not above the baseline lifts no cell.
@@ -51,7 +50,7 @@ void Model::index_elements() {
 }
 
 // The boxes that share an element with this one, in the mode where that is rarest.
-std::vector<Index> Model::neighbours(Index box) {
+std::vector<Index> Model::neighbours(Index box, std::vector<std::uint8_t>& listed) const {
   std::size_t rarest = 0;
   std::size_t least = std::numeric_limits<std::size_t>::max();
   for (std::size_t mode = 0; mode < holders_.size(); ++mode) {
@@ -67,35 +66,78 @@ std::vector<Index> Model::neighbours(Index box) {
   for (const Index element : boxes_[box][rarest]) {
     for (std::size_t i = begin[element]; i < begin[element + 1]; ++i) {
       const Index other = holders_[rarest][i];
-      if (listed_[other] != 0 || other == box || states_[other] == State::kRetired) continue;
-      listed_[other] = 1;
+      if (listed[other] != 0 || other == box || states_[other] == State::kRetired) continue;
+      listed[other] = 1;
       found.push_back(other);
     }
   }
-  for (const Index other : found) listed_[other] = 0;
+  for (const Index other : found) listed[other] = 0;
   return found;
+}
+
+Model::Tools& Model::tools(std::size_t worker) {
+  if (!tools_[worker]) {
+    tools_[worker].emplace(Tools{Measurer(shifted_, index_), Partitioner(shifted_.tensor.dim, boxes_, context_.team), std::vector<std::uint8_t>(boxes_.size())});
+  }
+  return *tools_[worker];
+}
+
+template <class Use>
+void Model::build_tables(Index box, std::size_t worker, Use use) {
+  Tools& own = tools(worker);
+  own.partitioner.cut(boxes_[box], neighbours(box, own.listed), [&](Partition&& partition) {
+    std::vector<double> masses;
+    if (!partition.overlaps.empty()) masses = own.measurer.tile_masses(partition);
+    use(Table{std::move(partition), std::move(masses)});
+  });
+}
+
+std::size_t Model::Table::bytes() const {
+  std::size_t total = sizeof(double) * masses.size();
+  for (const auto& overlap : partition.overlaps) total += 2 * sizeof(overlap) + sizeof(Index) * (overlap.rows.size() + 2 * overlap.bands.size());
+  return total;
+}
+
+void Model::store(Index box, Table table) {
+  cached_bytes_ += table.bytes();
+  cache_[box] = std::make_unique<Table>(std::move(table));
+}
+
+void Model::discard(Index box) {
+  cached_bytes_ -= cache_[box]->bytes();
+  cache_[box].reset();
+}
+
+bool Model::is_worth_preparing(Index box) const {
+  if (cache_[box]) return false;
+  const double cells = count_cells(boxes_[box], {});
+  return cells > 1024 && cells <= kMaxTiles;
+}
+
+void Model::prepare(const std::vector<Index>& boxes) {
+  std::vector<Table> tables(boxes.size());
+  context_.team.for_each(boxes.size(), [&](std::size_t k, std::size_t worker) {
+    build_tables(boxes[k], worker, [&](Table&& table) { tables[k] = std::move(table); });
+  });
+  for (std::size_t k = 0; k < boxes.size(); ++k) store(boxes[k], std::move(tables[k]));
 }
 
 void Model::push(Index box) {
   changes_.emplace_back();
   const double level = levels_[box];
-  for (const Table& table : cache_[box]) update_gains(table, level);
-  if (cache_[box].empty() && level > 0) {
-    partitioner_.cut(boxes_[box], neighbours(box), [&](Partition&& partition) {
-      if (partition.overlaps.empty()) return;
-      std::vector<double> masses = measurer_.tile_masses(partition);
-      Table table{std::move(partition), std::move(masses)};
+  if (cache_[box]) {
+    update_gains(*cache_[box], level);
+  } else if (level > 0) {
+    build_tables(box, 0, [&](Table&& table) {
       update_gains(table, level);
-      if (table.partition.slots() > kCachedSlots || cached_bytes_ > kCacheBytes ||
-          table.partition.box != boxes_[box]) {
-        return;
-      }
-      cached_bytes_ += sizeof(double) * table.masses.size();
-      for (const auto& overlap : table.partition.overlaps) {
-        cached_bytes_ += 2 * sizeof(overlap) + sizeof(Index) * (overlap.rows.size() + 2 * overlap.bands.size());
-      }
-      cache_[box].push_back(std::move(table));
+      if (table.partition.box == boxes_[box]) store(box, std::move(table));
     });
+  }
+  if (cache_[box] && cache_[box]->partition.slots() > kCachedSlots) discard(box);
+  // The boxes that are pushed again change as the selection goes on, so a full cache starts afresh.
+  const bool full = cached_bytes_ > kCacheBytes;
+  for (Index other = 0; full && other < cache_.size(); ++other) {
+    if (cache_[other]) discard(other);
   }
   states_[box] = State::kChosen;
   chosen_.push_back(box);
@@ -136,7 +178,8 @@ bool Model::paint(const Partition& partition) {
 // the lower of their two levels. A chosen box would lift them from the second level, not the top.
 void Model::update_gains(const Table& table, double level) {
   const Partition& partition = table.partition;
-  const bool painted = paint(partition);
+  if (partition.overlaps.empty()) return;
+ const bool painted = paint(partition);
   // A job takes a few bands, which stay in the processor's cache while every overlap reads them.
   const std::size_t step = round_up(kRowsPerJob / partition.rows + 1, 4);
   const std::size_t count = partition.overlaps.size();

@@ -2,6 +2,9 @@
 #ifndef BOXCLUST_SELECT_MODEL_H
 #define BOXCLUST_SELECT_MODEL_H
 
+#include <memory>
+#include <optional>
+
 #include "measure.h"
 
 namespace boxclust {
@@ -26,6 +29,9 @@ class Model {
   // How much lower the RSS is with this box than without it, the other chosen boxes staying.
   double gain(Index box) const { return gains_[box]; }
 
+  // Whether push() would have much to build, which prepare() can do for several boxes at once.
+  bool is_worth_preparing(Index box) const;
+  void prepare(const std::vector<Index>& boxes);
   void push(Index box);
   // The gains that the last push changed, which pop() puts back.
   const std::vector<Change>& last_changes() const { return changes_.back(); }
@@ -38,18 +44,30 @@ class Model {
   struct Table {
     Partition partition;
     std::vector<double> masses;
+
+    std::size_t bytes() const;
+  };
+  struct Tools {
+    Measurer measurer;
+    Partitioner partitioner;
+    std::vector<std::uint8_t> listed;
   };
 
   void index_elements();
-  std::vector<Index> neighbours(Index box);
+  Tools& tools(std::size_t worker);
+  std::vector<Index> neighbours(Index box, std::vector<std::uint8_t>& listed) const;
+  template <class Use>
+  void build_tables(Index box, std::size_t worker, Use use);
+  void store(Index box, Table table);
+  void discard(Index box);
   void update_gains(const Table& table, double level);
   bool paint(const Partition& partition);
 
   const Context& context_;
   const std::vector<Box>& boxes_;
   CellIndex index_;
-  Measurer measurer_;
-  Partitioner partitioner_;
+  const Shifted& shifted_;
+ std::vector<std::optional<Tools>> tools_;
   std::vector<BoxMeasure> measures_;
   std::vector<double> levels_;
   std::vector<double> gains_;
@@ -60,9 +78,9 @@ class Model {
   // The boxes that hold each element: by mode, the runs of `holders_` that `holder_begin_` marks.
   std::vector<std::vector<std::size_t>> holder_begin_;
   std::vector<std::vector<Index>> holders_;
-  std::vector<std::uint8_t> listed_;
+  
   // A removal makes the selection push the same small boxes again.
-  std::vector<std::vector<Table>> cache_;
+  std::vector<std::unique_ptr<Table>> cache_;
   std::size_t cached_bytes_ = 0;
   // The greatest and the second greatest level of the chosen boxes on each tile.
   std::vector<double> top_;

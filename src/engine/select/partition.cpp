@@ -5,7 +5,7 @@
 namespace boxclust {
 namespace {
 
-constexpr double kMaxTiles = 1 << 17;
+
 
 // Halving by class keeps the elements that cost one tile together.
 Box half_of(const Partition& partition, bool upper) {
@@ -155,7 +155,9 @@ void Partitioner::list_overlaps(Partition& partition) {
           classes[count] = c;
           count += held[c];
         }
-        expand_offsets(rows, classes.data(), classes.data() + count, partition.row_stride[mode]);
+        const std::size_t filled = rows.size();
+ rows.resize(filled * count);
+ expand_offsets(rows.data(), filled, classes.data(), count, partition.row_stride[mode]);
       }
       std::fill_n(held.begin(), partition.class_count[mode], 0);
     }

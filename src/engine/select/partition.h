@@ -75,6 +75,8 @@ struct Partition {
   std::vector<Overlap> overlaps;
 };
 
+constexpr double kMaxTiles = 1 << 20;
+
 class Partitioner {
  public:
   // Elements of different groups never share a class. By mode and element.

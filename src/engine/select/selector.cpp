@@ -90,9 +90,19 @@ class Selector {
     if (removals_.has(box)) removals_.set(box, -model_.gain(box));
   }
 
+  // Large boxes tend to follow one another, so the runner-up is prepared alongside. That must not
+  // depend on the threads, since it can reach the last bit of a gain.
+  void prepare_with_runner_up(Index box) {
+    const double gain = additions_.best();
+    if (gain == Leaderboard::kAbsent) return;
+    const Index next = additions_.first_from(gain);
+    if (model_.is_worth_preparing(next)) model_.prepare({box, next});
+  }
+
   void add(Index box) {
-    model_.push(box);
     additions_.set(box, Leaderboard::kAbsent);
+    if (model_.is_worth_preparing(box)) prepare_with_runner_up(box);
+    model_.push(box);
     removals_.set(box, -model_.gain(box));
     for (const Model::Change& change : model_.last_changes()) rescore(change.box);
   }
