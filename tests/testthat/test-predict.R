@@ -36,7 +36,7 @@ test_that("the tidiers describe the fit", {
 })
 
 test_that("an array too large is refused before it is made", {
-  fit <- nclusterbox(data.frame(a = factor(1, 1:15000), b = factor(1, 1:15000), c = factor(1, 1:10000)))
+  fit <- nclusterbox(data.frame(a = factor(1, 1:15000), b = factor(2, 1:15000), c = factor(1, 1:10000)))
   expect_refusal(fitted(fit), "18 TB")
   expect_refusal(residuals(fit), "18 TB")
   expect_equal(augment(fit)$.fitted, 1)

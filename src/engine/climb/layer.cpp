@@ -1,9 +1,53 @@
 #include "layer.h"
 
+#include <cstring>
 #include <numeric>
 
 namespace boxclust {
 namespace {
+
+// Transposes a square whose columns are 64 bits long, by swapping ever smaller blocks of it.
+template <class Value>
+void transpose_square(const Value* from, std::size_t from_step, Value* to, std::size_t to_step) {
+  constexpr std::size_t kSide = sizeof(std::uint64_t) / sizeof(Value);
+  std::array<std::uint64_t, kSide> words;
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < kSide; ++i) std::memcpy(&words[i], from + i * from_step, sizeof(words[i]));
+#pragma GCC unroll 3
+  for (std::size_t stage = 1; stage <= 4 - sizeof(Value); ++stage) {
+    const std::size_t half = kSide >> stage;
+    const std::size_t shift = std::size_t{64} >> stage;
+    const std::uint64_t mask = ~std::uint64_t{0} / ((std::uint64_t{1} << shift) + 1);
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kSide; ++i) {
+      if ((i & half) != 0) continue;
+      std::uint64_t& upper = words[__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? i : i + half];
+      std::uint64_t& lower = words[__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? i + half : i];
+      const std::uint64_t difference = (upper >> shift ^ lower) & mask;
+      upper ^= difference << shift;
+      lower ^= difference;
+    }
+  }
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < kSide; ++i) std::memcpy(to + i * to_step, &words[i], sizeof(words[i]));
+}
+
+// The rows [top, bottom) of a matrix. Squares at the edges overlap their neighbours.
+template <class Value>
+void transpose_strip(const Value* from, Value* to, std::size_t rows, std::size_t columns, std::size_t top, std::size_t bottom) {
+  constexpr std::size_t kSide = sizeof(std::uint64_t) / sizeof(Value);
+  const bool squares = bottom - top >= kSide && columns >= kSide;
+  for (std::size_t next = 0; squares && next < columns; next += kSide) {
+    const std::size_t column = std::min(next, columns - kSide);
+    for (std::size_t first = top; first < bottom; first += kSide) {
+      const std::size_t row = std::min(first, bottom - kSide);
+      transpose_square(from + column * rows + row, rows, to + row * columns + column, columns);
+    }
+  }
+  for (std::size_t row = top; !squares && row < bottom; ++row) {
+    for (std::size_t column = 0; column < columns; ++column) to[row * columns + column] = from[column * rows + row];
+  }
+}
 
 // Each matrix of `rows` by `columns`, stored by column, becomes one stored by row.
 template <class Value>
@@ -16,15 +60,7 @@ void transpose_matrices(const Value* from, Value* to, std::size_t rows, std::siz
     for (std::size_t strip = first; strip < last; ++strip) {
       const std::size_t base = strip / strips * rows * columns;
       const std::size_t top = strip % strips * kSide;
-      const std::size_t bottom = std::min(rows, top + kSide);
-      for (std::size_t left = 0; left < columns; left += kSide) {
-        const std::size_t right = std::min(columns, left + kSide);
-        for (std::size_t row = top; row < bottom; ++row) {
-          for (std::size_t column = left; column < right; ++column) {
-            to[base + row * columns + column] = from[base + column * rows + row];
-          }
-        }
-      }
+      transpose_strip(from + base, to + base, rows, columns, top, std::min(rows, top + kSide));
     }
   });
 }

@@ -138,17 +138,25 @@ void fill_every_cell(const Tensor& tensor, const Layout& layout, Layer& layer, T
   const Index* original = layout.original[0].data();
   const std::size_t length = layout.dim[0];
   const Tie tie = layout.tie;
+ const bool dense = tensor.dense();
   tensor.with_values([&](const auto* values) {
     fill_fibers(layout, layer, team, [=](Cell& cell, std::size_t fiber, auto* out) {
       using Stored = std::remove_pointer_t<decltype(out)>;
-      const bool dense = tensor.dense();
-      for (std::size_t rank = 0; rank < length; ++rank) {
-        cell[0] = original[rank];
-        if (dense) {
-          out[rank] = static_cast<Stored>(code(cell, to_value(values[fiber * length + cell[0]])));
-        } else if (!tie || cell[tie.first] != cell[tie.second]) {
-          out[rank] = static_cast<Stored>(code(cell, 0.0));
+      // Local copies, which a store of a byte cannot be taken to change.
+      const Code encode = code;
+      const Index* elements = original;
+      const std::size_t count = length;
+      if (dense) {
+        const auto* source = values + fiber * count;
+        for (std::size_t rank = 0; rank < count; ++rank) {
+          const Index element = cell[0] = elements[rank];
+          out[rank] = static_cast<Stored>(encode(cell, to_value(source[element])));
         }
+        return;
+      }
+      for (std::size_t rank = 0; rank < count; ++rank) {
+        cell[0] = elements[rank];
+        if (!tie || cell[tie.first] != cell[tie.second]) out[rank] = static_cast<Stored>(encode(cell, 0.0));
       }
     });
   });

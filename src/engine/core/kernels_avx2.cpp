@@ -32,62 +32,85 @@ BOXCLUST_AVX2 inline __m256i tail_signs(std::ptrdiff_t left, __m256i signs) {
   return _mm256_and_si256(inside, signs);
 }
 
-// Bytes hold 0 or 1, so 255 of them add up within a byte.
-BOXCLUST_AVX2 void add_bytes(const std::uint8_t* base, const Index* offsets, std::size_t count,
-                             std::size_t length, int sign, std::int32_t* sums) {
-  const __m256i signs = _mm256_set1_epi32(sign);
-  for (std::size_t first = 0; first < count; first += 255) {
-    const std::size_t last = std::min(count, first + 255);
-    for (std::size_t from = 0; from < length; from += 32) {
-      __m256i total = _mm256_setzero_si256();
-      for (std::size_t f = first; f < last; ++f) {
-        total = _mm256_add_epi8(total, load(base + from + offsets[f]));
-      }
-      const auto left = static_cast<std::ptrdiff_t>(length - from);
-      if (left < 32) {
-        const __m256i lanes = _mm256_setr_epi64x(0x0706050403020100, 0x0f0e0d0c0b0a0908,
-                                                 0x1716151413121110, 0x1f1e1d1c1b1a1918);
-        total = _mm256_and_si256(
-            total, _mm256_cmpgt_epi8(_mm256_set1_epi8(static_cast<char>(left)), lanes));
-      }
-      const __m128i low = _mm256_castsi256_si128(total);
-      const __m128i high = _mm256_extracti128_si256(total, 1);
-      add_to(sums + from, _mm256_cvtepu8_epi32(low), signs);
-      add_to(sums + from + 8, _mm256_cvtepu8_epi32(_mm_srli_si128(low, 8)), signs);
-      add_to(sums + from + 16, _mm256_cvtepu8_epi32(high), signs);
-      add_to(sums + from + 24, _mm256_cvtepu8_epi32(_mm_srli_si128(high, 8)), signs);
-    }
+// Each of these adds `Width` vectors of every fiber in one loop. `left` items of a fiber remain.
+template <std::size_t Width>
+BOXCLUST_AVX2 inline void add_vectors(const std::uint8_t* base, const Index* offsets, std::size_t count, std::ptrdiff_t left, __m256i signs, std::int32_t* sums) {
+  __m256i totals[Width] = {};
+  for (std::size_t f = 0; f < count; ++f) {
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < Width; ++k) totals[k] = _mm256_add_epi8(totals[k], load(base + offsets[f] + 32 * k));
+  }
+  const __m256i lanes = _mm256_setr_epi64x(0x0706050403020100, 0x0f0e0d0c0b0a0908, 0x1716151413121110, 0x1f1e1d1c1b1a1918);
+  const auto last = static_cast<char>(std::min<std::ptrdiff_t>(left - 32 * static_cast<std::ptrdiff_t>(Width - 1), 32));
+  totals[Width - 1] = _mm256_and_si256(totals[Width - 1], _mm256_cmpgt_epi8(_mm256_set1_epi8(last), lanes));
+#pragma GCC unroll 4
+  for (std::size_t k = 0; k < Width; ++k) {
+    const __m128i low = _mm256_castsi256_si128(totals[k]);
+    const __m128i high = _mm256_extracti128_si256(totals[k], 1);
+    add_to(sums + 32 * k, _mm256_cvtepu8_epi32(low), signs);
+    add_to(sums + 32 * k + 8, _mm256_cvtepu8_epi32(_mm_srli_si128(low, 8)), signs);
+    add_to(sums + 32 * k + 16, _mm256_cvtepu8_epi32(high), signs);
+    add_to(sums + 32 * k + 24, _mm256_cvtepu8_epi32(_mm_srli_si128(high, 8)), signs);
   }
 }
 
-BOXCLUST_AVX2 void add_words(const std::uint16_t* base, const Index* offsets, std::size_t count,
-                             std::size_t length, int sign, std::int32_t* sums) {
+template <std::size_t Width>
+BOXCLUST_AVX2 inline void add_vectors(const std::uint16_t* base, const Index* offsets, std::size_t count, std::ptrdiff_t left, __m256i signs, std::int32_t* sums) {
+  // Pairs of words are added as 32-bit lanes; the odd words' own total then parts them.
+  __m256i pairs[Width] = {};
+  __m256i odd[Width] = {};
+  for (std::size_t f = 0; f < count; ++f) {
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < Width; ++k) {
+      const __m256i words = load(base + offsets[f] + 16 * k);
+      pairs[k] = _mm256_add_epi32(pairs[k], words);
+      odd[k] = _mm256_add_epi32(odd[k], _mm256_srli_epi32(words, 16));
+    }
+  }
+#pragma GCC unroll 4
+  for (std::size_t k = 0; k < Width; ++k, left -= 16) {
+    const __m256i even = _mm256_sub_epi32(pairs[k], _mm256_slli_epi32(odd[k], 16));
+    const __m256i low = _mm256_unpacklo_epi32(even, odd[k]);
+    const __m256i high = _mm256_unpackhi_epi32(even, odd[k]);
+    add_to(sums + 16 * k, _mm256_permute2x128_si256(low, high, 0x20), k + 1 < Width ? signs : tail_signs(left, signs));
+    add_to(sums + 16 * k + 8, _mm256_permute2x128_si256(low, high, 0x31), k + 1 < Width ? signs : tail_signs(left - 8, signs));
+  }
+}
+
+template <class Value>
+BOXCLUST_AVX2 inline void add_fibers(const Value* base, const Index* offsets, std::size_t count, std::size_t length, __m256i signs, std::int32_t* sums) {
+  constexpr auto kVector = static_cast<std::ptrdiff_t>(32 / sizeof(Value));
+  auto left = static_cast<std::ptrdiff_t>(length);
+  for (; left > 3 * kVector; left -= 4 * kVector) {
+    add_vectors<4>(base, offsets, count, left, signs, sums);
+    if (left <= 4 * kVector) return;
+    base += 4 * kVector;
+    sums += 4 * kVector;
+  }
+  if (left > 2 * kVector) {
+    add_vectors<3>(base, offsets, count, left, signs, sums);
+  } else if (left > kVector) {
+    add_vectors<2>(base, offsets, count, left, signs, sums);
+  } else if (left > 0) {
+    add_vectors<1>(base, offsets, count, left, signs, sums);
+  }
+}
+
+// Bytes hold 0 or 1, so 255 of them add up within a byte.
+BOXCLUST_AVX2 void add_bytes(const std::uint8_t* base, const Index* offsets, std::size_t count, std::size_t length, int sign, std::int32_t* sums) {
+  for (std::size_t first = 0; first < count; first += 255) {
+    add_fibers(base, offsets + first, std::min<std::size_t>(count - first, 255), length, _mm256_set1_epi32(sign), sums);
+  }
+}
+
+BOXCLUST_AVX2 void add_words(const std::uint16_t* base, const Index* offsets, std::size_t count, std::size_t length, int sign, std::int32_t* sums) {
   const __m256i signs = _mm256_set1_epi32(sign);
   std::size_t from = 0;
-  if (count == 1) {
-    const std::uint16_t* fiber = base + offsets[0];
-    for (; from + 16 <= length; from += 16) {
-      add_to(sums + from, widen_words(fiber + from), signs);
-      add_to(sums + from + 8, widen_words(fiber + from + 8), signs);
-    }
+  for (; count == 1 && from + 16 <= length; from += 16) {
+    add_to(sums + from, widen_words(base + offsets[0] + from), signs);
+    add_to(sums + from + 8, widen_words(base + offsets[0] + from + 8), signs);
   }
-  for (; from < length; from += 16) {
-    // Pairs of words are added as 32-bit lanes; the odd words' own total then parts them.
-    __m256i pairs = _mm256_setzero_si256();
-    __m256i odd = _mm256_setzero_si256();
-    for (std::size_t f = 0; f < count; ++f) {
-      const __m256i words = load(base + from + offsets[f]);
-      pairs = _mm256_add_epi32(pairs, words);
-      odd = _mm256_add_epi32(odd, _mm256_srli_epi32(words, 16));
-    }
-    const __m256i even = _mm256_sub_epi32(pairs, _mm256_slli_epi32(odd, 16));
-    const __m256i low = _mm256_unpacklo_epi32(even, odd);
-    const __m256i high = _mm256_unpackhi_epi32(even, odd);
-    const auto left = static_cast<std::ptrdiff_t>(length - from);
-    add_to(sums + from, _mm256_permute2x128_si256(low, high, 0x20), tail_signs(left, signs));
-    add_to(sums + from + 8, _mm256_permute2x128_si256(low, high, 0x31),
-           tail_signs(left - 8, signs));
-  }
+  add_fibers(base + from, offsets, count, length - from, signs, sums + from);
 }
 
 BOXCLUST_AVX2 Range<std::int32_t> range(const std::int32_t* lows, const std::int32_t* highs,
