@@ -47,11 +47,20 @@
 #' # Noise gives no box
 #' boxclust(matrix(runif(2500), 50))
 #' @export
-boxclust <- function(x, ..., max_boxes = 20, alpha = 0.05, baseline = "mean", effort = 1,
-                     threads = getOption("boxclust.threads", 2)) {
+boxclust <- function(
+  x,
+  ...,
+  max_boxes = 20,
+  alpha = 0.05,
+  baseline = "mean",
+  effort = 1,
+  threads = getOption("boxclust.threads", 2)
+) {
   settings <- list(
-    max_boxes = check_count(max_boxes, 0), alpha = check_number(alpha, 0, 1),
-    baseline = check_baseline(baseline), effort = check_number(effort, 0.01, 1000)
+    max_boxes = check_count(max_boxes, 0),
+    alpha = check_number(alpha, 0, 1),
+    baseline = check_baseline(baseline),
+    effort = check_number(effort, 0.01, 1000)
   )
   if (alpha == 0) {
     refuse_argument("alpha", "above 0", alpha)
@@ -59,7 +68,12 @@ boxclust <- function(x, ..., max_boxes = 20, alpha = 0.05, baseline = "mean", ef
   if (is.infinite(max_boxes)) {
     settings$max_boxes <- limits$refined_boxes
   }
-  check_limit(settings$max_boxes, "refined_boxes", "`max_boxes` is %s", "For longer summaries, use `nclusterbox()`.")
+  check_limit(
+    settings$max_boxes,
+    "refined_boxes",
+    "`max_boxes` is %s",
+    "For longer summaries, use `nclusterbox()`."
+  )
   tensor <- tensor_argument(x, ..., .threads = threads)
   fit <- fit_boxclust(tensor, settings, threads)
   suggest_undirected(tensor)
@@ -68,7 +82,12 @@ boxclust <- function(x, ..., max_boxes = 20, alpha = 0.05, baseline = "mean", ef
 
 fit_boxclust <- function(tensor, settings, threads) {
   result <- engine(
-    cpp_boxclust, tensor, settings$baseline, settings$max_boxes, settings$alpha, settings$effort,
+    cpp_boxclust,
+    tensor,
+    settings$baseline,
+    settings$max_boxes,
+    settings$alpha,
+    settings$effort,
     threads = threads
   )
   new_summary(result, tensor, "boxclust", settings, result["p_value"])

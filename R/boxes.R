@@ -12,14 +12,21 @@ as_boxes <- function(x, arg = deparse(substitute(x))) {
     x <- x$boxes
   }
   if (!is.list(x) || is.data.frame(x) || inherits(x, "fuzzy_tensor")) {
-    refuse_argument(arg, "a summary or a list of boxes", x, "A box is a list with a vector of labels for each mode.")
+    refuse_argument(
+      arg,
+      "a summary or a list of boxes",
+      x,
+      "A box is a list with a vector of labels for each mode."
+    )
   }
   if (inherits(x, "dense_box") || (length(x) > 0 && !any(vapply(x, is.list, NA)))) {
     x <- list(x)
   }
   boxes <- unname(bare_vector(x))
   special <- vapply(boxes, is.object, NA)
-  boxes[special] <- lapply(boxes[special], function(box) if (inherits(box, "dense_box")) box$members else box)
+  boxes[special] <- lapply(boxes[special], function(box) {
+    if (inherits(box, "dense_box")) box$members else box
+  })
   boxes
 }
 
@@ -37,7 +44,11 @@ arrange_modes <- function(boxes, modes, arg) {
   arranged <- vapply(boxes, function(box) is.list(box) && identical(names(box), modes), NA)
   for (i in which(!arranged)) {
     box <- boxes[[i]]
-    if (!is.list(box) || length(box) != length(modes) || !(is.null(names(box)) || setequal(names(box), modes))) {
+    if (
+      !is.list(box) ||
+        length(box) != length(modes) ||
+        !(is.null(names(box)) || setequal(names(box), modes))
+    ) {
       has <- if (!is.list(box)) {
         paste("is", describe_value(box))
       } else if (is.null(names(box))) {
@@ -47,7 +58,11 @@ arrange_modes <- function(boxes, modes, arg) {
       }
       fail(
         paste0("Box ", i, " of `", arg, "` ", has, "."),
-        paste0("A box here is a list with a vector of labels for each of ", enumerate(quote_code(modes), most = 32), ".")
+        paste0(
+          "A box here is a list with a vector of labels for each of ",
+          enumerate(quote_code(modes), most = 32),
+          "."
+        )
       )
     }
     boxes[[i]] <- if (is.null(names(box))) stats::setNames(box, modes) else box[modes]
@@ -76,20 +91,37 @@ flatten_boxes <- function(boxes, modes, arg) {
 
 # Boxes as src/convert.cpp reads them: positions in `dimnames` in place of labels.
 index_boxes <- function(boxes, dimnames, arg, flat = flatten_boxes(boxes, names(dimnames), arg)) {
-  elements <- Map(function(side, labels, mode) {
-    found <- match(side$labels, labels, incomparables = NA)
-    if (anyNA(found)) {
-      first <- which(is.na(found))[1]
-      fail(
-        paste0(
-          "Box ", findInterval(first - 1, cumsum(side$sizes)) + 1, " of `", arg, "` has the label ",
-          quote_text(side$labels[first]), ", which is not in mode `", mode, "`."
-        ),
-        paste0("Its labels are ", enumerate(quote_text(utils::head(labels, 5)), if (length(labels) > 5) "," else "and"), if (length(labels) > 5) " and so on", ".")
-      )
-    }
-    found
-  }, flat, dimnames, names(dimnames))
+  elements <- Map(
+    function(side, labels, mode) {
+      found <- match(side$labels, labels, incomparables = NA)
+      if (anyNA(found)) {
+        first <- which(is.na(found))[1]
+        fail(
+          paste0(
+            "Box ",
+            findInterval(first - 1, cumsum(side$sizes)) + 1,
+            " of `",
+            arg,
+            "` has the label ",
+            quote_text(side$labels[first]),
+            ", which is not in mode `",
+            mode,
+            "`."
+          ),
+          paste0(
+            "Its labels are ",
+            enumerate(quote_text(utils::head(labels, 5)), if (length(labels) > 5) "," else "and"),
+            if (length(labels) > 5) " and so on",
+            "."
+          )
+        )
+      }
+      found
+    },
+    flat,
+    dimnames,
+    names(dimnames)
+  )
   list(elements = elements, sizes = lapply(flat, `[[`, "sizes"))
 }
 
@@ -110,10 +142,17 @@ pick_boxes <- function(i, count) {
   if (missing(i)) {
     return(seq_len(count))
   }
-  picked <- if (is.numeric(i) || is.logical(i) || is.null(i)) tryCatch(seq_len(count)[i], error = function(error) NA)
+  picked <- if (is.numeric(i) || is.logical(i) || is.null(i)) {
+    tryCatch(seq_len(count)[i], error = function(error) NA)
+  }
   if (is.null(picked) || anyNA(picked)) {
     fail(
-      paste0("Boxes must be picked by position, and there ", if (count == 1) "is " else "are ", count, "."),
+      paste0(
+        "Boxes must be picked by position, and there ",
+        if (count == 1) "is " else "are ",
+        count,
+        "."
+      ),
       "To take up to the first few, use `head()`."
     )
   }
@@ -122,21 +161,37 @@ pick_boxes <- function(i, count) {
 
 # A table column for each mode: a box's size there, then as many labels as fit in `width` in all.
 member_columns <- function(boxes, modes, width) {
-  sizes <- lapply(modes, function(mode) format(vapply(boxes, function(box) format_count(length(box[[mode]])), ""), justify = "right"))
+  sizes <- lapply(modes, function(mode) {
+    format(vapply(boxes, function(box) format_count(length(box[[mode]])), ""), justify = "right")
+  })
   counted <- vapply(sizes, function(size) nchar(size[1]) + 2, 0)
-  wanted <- vapply(modes, function(mode) {
-    max(vapply(boxes, function(box) nchar(format_labels(box[[mode]], 200), "width"), 0))
-  }, 0)
+  wanted <- vapply(
+    modes,
+    function(mode) {
+      max(vapply(boxes, function(box) nchar(format_labels(box[[mode]], 200), "width"), 0))
+    },
+    0
+  )
   # Modes with short labels leave their room to the others.
   room <- width - sum(counted + 2)
   widths <- wanted
   for (mode in order(wanted)) {
-    widths[mode] <- max(0, min(wanted[mode], room %/% sum(rank(wanted, ties.method = "first") >= rank(wanted, ties.method = "first")[mode])))
+    widths[mode] <- max(
+      0,
+      min(
+        wanted[mode],
+        room %/%
+          sum(rank(wanted, ties.method = "first") >= rank(wanted, ties.method = "first")[mode])
+      )
+    )
     room <- room - widths[mode]
   }
   lapply(seq_along(modes), function(mode) {
     labels <- vapply(boxes, function(box) format_labels(box[[modes[mode]]], widths[mode]), "")
-    c(shorten(printable(modes[mode]), max(counted[mode] + widths[mode], 5)), paste0(sizes[[mode]], ifelse(nzchar(labels), ": ", ""), labels))
+    c(
+      shorten(printable(modes[mode]), max(counted[mode] + widths[mode], 5)),
+      paste0(sizes[[mode]], ifelse(nzchar(labels), ": ", ""), labels)
+    )
   })
 }
 
@@ -147,9 +202,16 @@ print_boxes <- function(boxes, modes, figures, n) {
   figures <- Map(function(name, column) c(name, column[shown]), names(figures), figures)
   used <- sum(vapply(figures, function(column) max(nchar(column)) + 2, 0)) - 2
   members <- member_columns(boxes[shown], modes, getOption("width") - used)
-  writeLines(format_table(c(figures, members), rep(c("right", "left"), c(length(figures), length(members)))))
+  writeLines(format_table(
+    c(figures, members),
+    rep(c("right", "left"), c(length(figures), length(members)))
+  ))
   if (length(boxes) > n) {
-    writeLines(paste0("... and ", count_of(length(boxes) - n, "more box", "more boxes"), "; see them with print(n = Inf)"))
+    writeLines(paste0(
+      "... and ",
+      count_of(length(boxes) - n, "more box", "more boxes"),
+      "; see them with print(n = Inf)"
+    ))
   }
 }
 

@@ -41,7 +41,9 @@ check_baseline <- function(baseline) {
   }
   if (!is_string(baseline) || !baseline %in% c("mean", "slices", "independence")) {
     refuse_argument(
-      "baseline", "\"mean\", \"slices\", \"independence\" or a number from 0 to 1", baseline
+      "baseline",
+      "\"mean\", \"slices\", \"independence\" or a number from 0 to 1",
+      baseline
     )
   }
   as.vector(baseline)
@@ -49,11 +51,23 @@ check_baseline <- function(baseline) {
 
 # The positions of `count` different modes, given by name or by position.
 check_modes <- function(x, modes, count, arg = deparse(substitute(x))) {
-  found <- if (is.character(x)) match(x, modes) else if (is.numeric(x)) match(x, seq_along(modes))
+  found <- if (is.character(x)) {
+    match(x, modes)
+  } else if (is.numeric(x)) {
+    match(x, seq_along(modes))
+  }
   if (length(found) != count || anyNA(found) || anyDuplicated(found)) {
     given <- if (is.character(x)) enumerate(quote_text(x)) else describe_value(x)
     fail(
-      paste0("`", arg, "` must name ", c("one mode", "two different modes")[count], ", not ", given, "."),
+      paste0(
+        "`",
+        arg,
+        "` must name ",
+        c("one mode", "two different modes")[count],
+        ", not ",
+        given,
+        "."
+      ),
       paste0("The modes are ", enumerate(quote_text(modes), most = 32), ".")
     )
   }

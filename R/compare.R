@@ -31,12 +31,18 @@ align_boxes <- function(a, b, args) {
   modes <- modes_of(c(sides[[1]], sides[[2]]))
   check_dim(rep(1, length(modes)))
   flat <- Map(flatten_boxes, sides, list(modes), args)
-  dimnames <- Map(function(a, b) unique(stats::na.omit(c(a$labels, b$labels, ""))), flat[[1]], flat[[2]])
+  dimnames <- Map(
+    function(a, b) unique(stats::na.omit(c(a$labels, b$labels, ""))),
+    flat[[1]],
+    flat[[2]]
+  )
   undirected <- undirected_of(a) %||% undirected_of(b)
   pair <- if (!is.null(undirected) && all(undirected %in% modes)) sort(match(undirected, modes))
   dimnames[pair] <- list(unique(unlist(dimnames[pair], use.names = FALSE)))
   list(
-    dim = lengths(dimnames, use.names = FALSE), undirected = pair, counts = lengths(sides),
+    dim = lengths(dimnames, use.names = FALSE),
+    undirected = pair,
+    counts = lengths(sides),
     a = index_boxes(dimnames = dimnames, arg = args[1], flat = flat[[1]]),
     b = index_boxes(dimnames = dimnames, arg = args[2], flat = flat[[2]])
   )

@@ -26,7 +26,9 @@ user_call <- function() {
 # Runs code that is not ours, and says what we were doing if it fails.
 explain_failure <- function(expr, problem, ...) {
   tryCatch(expr, error = function(error) {
-    if (inherits(error, "boxclust_error")) stop(error)
+    if (inherits(error, "boxclust_error")) {
+      stop(error)
+    }
     fail(problem, conditionMessage(error), ...)
   })
 }

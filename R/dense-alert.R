@@ -42,7 +42,11 @@ dense_alert <- function(events, formula, time, window, top = 10) {
   length <- window_length(window)
   check_given(time)
   name <- substitute(time)
-  if (is.name(name) && as.character(name) %in% names(events) && !is_string(tryCatch(time, error = function(error) NULL))) {
+  if (
+    is.name(name) &&
+      as.character(name) %in% names(events) &&
+      !is_string(tryCatch(time, error = function(error) NULL))
+  ) {
     time <- as.character(name)
   }
   batch <- formula_batch(events, formula, setdiff(names(events), if (is_string(time)) time))
@@ -51,15 +55,27 @@ dense_alert <- function(events, formula, time, window, top = 10) {
     time <- as.POSIXct(time)
   }
   batch$times <- read_times(time, inherits(window, "difftime"))$values
-  batch$rows <- do.call(order, c(list(batch$times), unname(batch$codes), list(batch$weights, method = "radix")))
+  batch$rows <- do.call(
+    order,
+    c(list(batch$times), unname(batch$codes), list(batch$weights, method = "radix"))
+  )
   batch$codes <- lapply(batch$codes, `[`, batch$rows)
   batch[c("weights", "times")] <- lapply(batch[c("weights", "times")], `[`, batch$rows)
   found <- engine(cpp_dense_alert, batch, length, top, threads = 1)
   time <- unname(time[batch$rows])
   boxes <- lapply(found$boxes, new_dense_box)
-  alerts <- list(time = time[found$peaks], score = found$scores[found$peaks], mass = vapply(boxes, `[[`, 0, "mass"))
+  alerts <- list(
+    time = time[found$peaks],
+    score = found$scores[found$peaks],
+    mass = vapply(boxes, `[[`, 0, "mass")
+  )
   structure(
-    list(scores = new_data_frame(list(time = time, score = found$scores)), alerts = new_data_frame(alerts), boxes = boxes, window = window),
+    list(
+      scores = new_data_frame(list(time = time, score = found$scores)),
+      alerts = new_data_frame(alerts),
+      boxes = boxes,
+      window = window
+    ),
     class = "dense_alert"
   )
 }
@@ -73,10 +89,20 @@ box_densest <- function(events, formula) {
 
 #' @export
 print.dense_alert <- function(x, n = 15, ...) {
-  write_wrapped(count_of(nrow(x$alerts), "alert"), " in ", count_of(nrow(x$scores), "event"), ", with a window of ", format(x$window))
+  write_wrapped(
+    count_of(nrow(x$alerts), "alert"),
+    " in ",
+    count_of(nrow(x$scores), "event"),
+    ", with a window of ",
+    format(x$window)
+  )
   if (nrow(x$alerts) > 0) {
     boxes <- as_boxes(x)
-    figures <- list(time = format(x$alerts$time), score = format_number(x$alerts$score), mass = format(x$alerts$mass, digits = 4))
+    figures <- list(
+      time = format(x$alerts$time),
+      score = format_number(x$alerts$score),
+      mass = format(x$alerts$mass, digits = 4)
+    )
     print_boxes(boxes, modes_of(boxes), figures, check_count(n))
   }
   invisible(x)
@@ -92,7 +118,8 @@ plot.dense_alert <- function(x, ...) {
 
 #' @rdname dense_alert
 #' @exportS3Method ggplot2::autoplot
-autoplot.dense_alert <- function(object, ...) { # nolint: object_name_linter.
+autoplot.dense_alert <- function(object, ...) {
+  # nolint: object_name_linter.
   check_dots(...)
   alerts <- object$alerts
   alerts$rank <- seq_len(nrow(alerts))
@@ -100,9 +127,19 @@ autoplot.dense_alert <- function(object, ...) { # nolint: object_name_linter.
   ggplot2::ggplot(thin_scores(object$scores), mapping(x = "time", y = "score")) +
     list(if (nrow(object$scores) > 1) ggplot2::geom_step(colour = safe_colours(1))) +
     ggplot2::geom_point(data = alerts, colour = marked, size = 2) +
-    ggplot2::geom_text(mapping(label = "rank"), alerts, colour = marked, vjust = -0.7, check_overlap = TRUE) +
+    ggplot2::geom_text(
+      mapping(label = "rank"),
+      alerts,
+      colour = marked,
+      vjust = -0.7,
+      check_overlap = TRUE
+    ) +
     ggplot2::scale_y_continuous(limits = c(0, NA), expand = ggplot2::expansion(c(0, 0.1))) +
-    ggplot2::labs(x = "Time", y = "Score of the densest box", subtitle = "Alerts are numbered by rank") +
+    ggplot2::labs(
+      x = "Time",
+      y = "Score of the densest box",
+      subtitle = "Alerts are numbered by rank"
+    ) +
     ggplot2::theme_minimal()
 }
 

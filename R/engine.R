@@ -29,17 +29,18 @@ engine <- function(routine, ..., threads = getOption("boxclust.threads", 2)) {
   native(routine(..., settings))
 }
 
-# Turns a failure of compiled code into one of our errors.
+# Turns the engine's refusals, and a lack of memory in it or in R, into our errors.
 native <- function(expr) {
   tryCatch(expr, error = function(error) {
     if (inherits(error, "boxclust::Error")) {
       fail(conditionMessage(error))
     }
-    exhausted <- c("std::bad_alloc", "std::length_error", "std::system_error")
-    if (inherits(error, exhausted) || grepl("allocate|memory", conditionMessage(error))) {
+    exhausted <- inherits(error, c("std::bad_alloc", "std::length_error", "std::system_error")) ||
+      grepl("^cannot allocate|^vector memory", conditionMessage(error))
+    if (exhausted) {
       fail(
         "There is not enough memory for this call.",
-        "Free some memory, or use fewer starts, boxes or threads.",
+        "Free some memory, or use less data or fewer starts, boxes or threads.",
         class = "boxclust_memory_error"
       )
     }

@@ -10,7 +10,10 @@ check_file <- function(file) {
 existing_file <- function(file) {
   file <- check_file(file)
   if (dir.exists(file) || file.access(file, 4) != 0) {
-    fail(paste0("There is no file to read at ", encodeString(file, quote = "\""), "."), "Check the path, and the working directory.")
+    fail(
+      paste0("There is no file to read at ", encodeString(file, quote = "\""), "."),
+      "Check the path, and the working directory."
+    )
   }
   normalizePath(file)
 }
@@ -18,8 +21,11 @@ existing_file <- function(file) {
 # A damaged archive or a wrong encoding is only a warning to R, which then gives part of the data.
 strictly <- function(expr, problem, ...) {
   explain_failure(
-    withCallingHandlers(expr, warning = function(warning) fail(problem, conditionMessage(warning), ...)),
-    problem, ...
+    withCallingHandlers(expr, warning = function(warning) {
+      fail(problem, conditionMessage(warning), ...)
+    }),
+    problem,
+    ...
   )
 }
 
@@ -38,8 +44,13 @@ read_bytes <- function(file, encoding = "UTF-8") {
   on.exit(close(connection))
   chunks <- list(raw())
   repeat {
-    chunk <- strictly(readBin(connection, raw(), min(2^28, 8 * file.size(file) + 1024)), "The file could not be read to its end.")
-    if (length(chunk) == 0) break
+    chunk <- strictly(
+      readBin(connection, raw(), min(2^28, 8 * file.size(file) + 1024)),
+      "The file could not be read to its end."
+    )
+    if (length(chunk) == 0) {
+      break
+    }
     chunks <- c(chunks, list(chunk))
   }
   bytes <- if (length(chunks) == 2) chunks[[2]] else unlist(chunks)
@@ -47,8 +58,14 @@ read_bytes <- function(file, encoding = "UTF-8") {
   if (encoding == "UTF-8") {
     return(bytes)
   }
-  text <- explain_failure(iconv(list(bytes), encoding, "UTF-8"), "The file could not be converted.", "Check `encoding`.")
-  if (is.na(text)) refuse_encoding()
+  text <- explain_failure(
+    iconv(list(bytes), encoding, "UTF-8"),
+    "The file could not be converted.",
+    "Check `encoding`."
+  )
+  if (is.na(text)) {
+    refuse_encoding()
+  }
   charToRaw(text)
 }
 
@@ -77,7 +94,10 @@ refuse_encoding <- function() {
 write_atomically <- function(file, write) {
   file <- check_file(file)
   if (dir.exists(file) || !dir.exists(dirname(file))) {
-    fail(paste0("Cannot write a file at ", encodeString(file, quote = "\""), "."), "Give the path of a file in a folder that exists.")
+    fail(
+      paste0("Cannot write a file at ", encodeString(file, quote = "\""), "."),
+      "Give the path of a file in a folder that exists."
+    )
   }
   target <- if (file.exists(file)) normalizePath(file) else file
   draft <- tempfile(".boxclust", normalizePath(dirname(target)))
@@ -85,7 +105,9 @@ write_atomically <- function(file, write) {
   strictly(
     {
       file.create(draft)
-      if (file.exists(target)) Sys.chmod(draft, file.mode(target), use_umask = FALSE)
+      if (file.exists(target)) {
+        Sys.chmod(draft, file.mode(target), use_umask = FALSE)
+      }
       write(draft)
       file.rename(draft, target)
     },
@@ -95,7 +117,13 @@ write_atomically <- function(file, write) {
 }
 
 write_lines <- function(lines, file) {
-  open <- switch(tools::file_ext(check_file(file)), gz = gzfile, bz2 = bzfile, xz = xzfile, base::file)
+  open <- switch(
+    tools::file_ext(check_file(file)),
+    gz = gzfile,
+    bz2 = bzfile,
+    xz = xzfile,
+    base::file
+  )
   write_atomically(file, function(draft) {
     connection <- open(draft, "wb")
     on.exit(close(connection))

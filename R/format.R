@@ -1,5 +1,9 @@
 format_count <- function(x) {
-  ifelse(x < 1e15, formatC(x, format = "f", digits = 0, big.mark = ",", decimal.mark = "."), sprintf("%.3g", x))
+  ifelse(
+    x < 1e15,
+    formatC(x, format = "f", digits = 0, big.mark = ",", decimal.mark = "."),
+    sprintf("%.3g", x)
+  )
 }
 
 format_number <- function(x) {
@@ -14,7 +18,10 @@ format_share <- function(x) {
 
 format_dim <- function(dim, modes = NULL) {
   sizes <- format_count(dim)
-  paste(if (is.null(modes)) sizes else paste(sizes, shorten(printable(modes), 24)), collapse = " x ")
+  paste(
+    if (is.null(modes)) sizes else paste(sizes, shorten(printable(modes), 24)),
+    collapse = " x "
+  )
 }
 
 count_of <- function(n, one, many = paste0(one, "s")) {
@@ -48,10 +55,14 @@ format_labels <- function(labels, width) {
 
 # Lines of a table whose columns are character vectors, each with its heading first.
 format_table <- function(columns, justify) {
-  padded <- Map(function(column, side) {
-    fill <- strrep(" ", max(nchar(column, "width")) - nchar(column, "width"))
-    if (side == "left") paste0(column, fill) else paste0(fill, column)
-  }, columns, justify)
+  padded <- Map(
+    function(column, side) {
+      fill <- strrep(" ", max(nchar(column, "width")) - nchar(column, "width"))
+      if (side == "left") paste0(column, fill) else paste0(fill, column)
+    },
+    columns,
+    justify
+  )
   trimws(do.call(paste, c(unname(padded), sep = "  ")), "right")
 }
 

@@ -7,7 +7,9 @@ formula_terms <- function(formula, columns) {
     } else if (rlang::is_call(side, "-", 2)) {
       kept <- collect(side[[2]])
       dropped <- collect(side[[3]])
-      if (!all(dropped %in% kept)) refuse_term(side)
+      if (!all(dropped %in% kept)) {
+        refuse_term(side)
+      }
       kept[!kept %in% dropped]
     } else if (identical(side, quote(.))) {
       lapply(setdiff(columns, all.vars(response)), as.name)
@@ -36,7 +38,13 @@ is_named_term <- function(term) {
 }
 
 term_name <- function(term) {
-  if (is.name(term)) as.character(term) else if (is_named_term(term)) names(term)[2] else deparse1(term)
+  if (is.name(term)) {
+    as.character(term)
+  } else if (is_named_term(term)) {
+    names(term)[2]
+  } else {
+    deparse1(term)
+  }
 }
 
 evaluate_term <- function(term, data, env, rows) {
@@ -45,12 +53,19 @@ evaluate_term <- function(term, data, env, rows) {
     fail(paste0("The data has more than one column `", name, "`."), "Rename one of them.")
   }
   columns <- paste0("The columns are ", enumerate(quote_code(names(data)), most = 20), ".")
-  value <- explain_failure(eval(term, data, env), paste0("The term `", name, "` could not be computed."), columns)
+  value <- explain_failure(
+    eval(term, data, env),
+    paste0("The term `", name, "` could not be computed."),
+    columns
+  )
   if (inherits(value, "AsIs")) {
     class(value) <- setdiff(oldClass(value), "AsIs")
   }
   if (is.function(value) || (length(value) != rows && !inherits(value, "numbered"))) {
-    fail(paste0("The term `", name, "` must have one value for each of the ", rows, " rows."), columns)
+    fail(
+      paste0("The term `", name, "` must have one value for each of the ", rows, " rows."),
+      columns
+    )
   }
   value
 }

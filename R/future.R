@@ -7,7 +7,9 @@ map_on_workers <- function(tasks, work, ...) {
   futures <- with_own_seed(lapply(tasks, function(task) {
     future::future(
       do.call(work, c(list(task), arguments)),
-      globals = list(work = work, task = task, arguments = arguments), packages = "boxclust", seed = NULL
+      globals = list(work = work, task = task, arguments = arguments),
+      packages = "boxclust",
+      seed = NULL
     )
   }))
   with_own_seed(lapply(seq_along(futures), function(i) {
@@ -34,7 +36,13 @@ climb_on_workers <- function(tensor, settings, threads) {
   } else {
     starts <- engine(cpp_starts, tensor, settings$baseline, starts, "cell", 1, threads = threads)
   }
-  shares <- map_on_workers(share_out(starts), climb_share, tensor, settings[c("baseline", "grow")], threads)
+  shares <- map_on_workers(
+    share_out(starts),
+    climb_share,
+    tensor,
+    settings[c("baseline", "grow")],
+    threads
+  )
   unique(do.call(c, c(list(list()), shares)))
 }
 
@@ -45,10 +53,12 @@ climb_share <- function(starts, tensor, settings, threads) {
 # Leaves the user's random numbers as they were.
 with_own_seed <- function(expr) {
   seed <- get0(".Random.seed", globalenv(), inherits = FALSE)
-  on.exit(if (is.null(seed)) {
-    suppressWarnings(rm(".Random.seed", envir = globalenv()))
-  } else {
-    assign(".Random.seed", seed, globalenv()) # nolint: object_name_linter.
-  })
+  on.exit(
+    if (is.null(seed)) {
+      suppressWarnings(rm(".Random.seed", envir = globalenv()))
+    } else {
+      assign(".Random.seed", seed, globalenv()) # nolint: object_name_linter.
+    }
+  )
   expr
 }

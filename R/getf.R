@@ -34,11 +34,23 @@
 #'
 #' getf(nyc_routes, transform = fuzzy_threshold(0.5), max_boxes = 5)
 #' @export
-getf <- function(x, ..., max_boxes = 20, tolerance = 0.6, cover = 0.9, exhaustive = FALSE, refine = TRUE,
-                 threads = getOption("boxclust.threads", 2)) {
+getf <- function(
+  x,
+  ...,
+  max_boxes = 20,
+  tolerance = 0.6,
+  cover = 0.9,
+  exhaustive = FALSE,
+  refine = TRUE,
+  threads = getOption("boxclust.threads", 2)
+) {
   settings <- list(
-    max_boxes = check_count(max_boxes, 0), tolerance = check_number(tolerance, 0, 1), cover = check_number(cover, 0, 1),
-    exhaustive = check_flag(exhaustive), refine = check_flag(refine), baseline = "mean"
+    max_boxes = check_count(max_boxes, 0),
+    tolerance = check_number(tolerance, 0, 1),
+    cover = check_number(cover, 0, 1),
+    exhaustive = check_flag(exhaustive),
+    refine = check_flag(refine),
+    baseline = "mean"
   )
   tensor <- tensor_argument(x, ..., .threads = threads)
   fit <- fit_getf(tensor, settings, threads)
@@ -48,14 +60,26 @@ getf <- function(x, ..., max_boxes = 20, tolerance = 0.6, cover = 0.9, exhaustiv
 
 fit_getf <- function(tensor, settings, threads) {
   if (!is.raw(tensor$values)) {
+    describe_tensor(tensor)
     first <- match(TRUE, tensor$values > 0 & tensor$values < 1)
     fail(
-      paste0("GETF needs 0 or 1 in every cell, and ", describe_cell(tensor, first), " is ", format(tensor$values[first]), "."),
+      paste0(
+        "GETF needs 0 or 1 in every cell, and ",
+        describe_cell(tensor, first),
+        " is ",
+        format(tensor$values[first]),
+        "."
+      ),
       "Round the values with `transform = fuzzy_threshold(0.5)`, or use `boxclust()`."
     )
   }
   if (settings$exhaustive) {
-    check_limit(length(tensor$dim), "exhaustive_modes", "`exhaustive = TRUE` was asked for %s modes", "Use `exhaustive = FALSE`.")
+    check_limit(
+      length(tensor$dim),
+      "exhaustive_modes",
+      "`exhaustive = TRUE` was asked for %s modes",
+      "Use `exhaustive = FALSE`."
+    )
   }
   result <- engine(cpp_getf, tensor, settings, threads = threads)
   new_summary(result, tensor, "getf", settings, result["error"])

@@ -40,7 +40,13 @@ check_complete <- function(mode, name) {
   if (anyNA(mode$codes) || anyNA(mode$labels)) {
     rows <- which(is.na(mode$labels[mode$codes]))
     fail(
-      paste0("Column `", name, "` has a missing label in ", if (length(rows)) paste("row", rows[1]) else "its levels", "."),
+      paste0(
+        "Column `",
+        name,
+        "` has a missing label in ",
+        if (length(rows)) paste("row", rows[1]) else "its levels",
+        "."
+      ),
       "Drop such rows, or give them a label such as \"unknown\"."
     )
   }
@@ -124,7 +130,11 @@ complete_dimnames <- function(dimnames, dim) {
   modes <- mode_names(names(dimnames), length(dim))
   labels <- lapply(seq_along(dim), function(mode) {
     given <- dimnames[[mode]]
-    if (length(given) == 0) as.character(seq_len(dim[mode])) else check_labels(as_labels(given), modes[mode])
+    if (length(given) == 0) {
+      as.character(seq_len(dim[mode]))
+    } else {
+      check_labels(as_labels(given), modes[mode])
+    }
   })
   stats::setNames(labels, modes)
 }
@@ -138,7 +148,13 @@ check_labels <- function(labels, mode) {
   }
   if (anyDuplicated(labels)) {
     fail(
-      paste0("Mode `", mode, "` has the label ", quote_text(labels[anyDuplicated(labels)]), " more than once."),
+      paste0(
+        "Mode `",
+        mode,
+        "` has the label ",
+        quote_text(labels[anyDuplicated(labels)]),
+        " more than once."
+      ),
       "Make the labels distinct, for example with `make.unique()`."
     )
   }

@@ -42,7 +42,12 @@ limits <- list(
 check_limit <- function(size, limit, what, remedy) {
   if (size > limits[[limit]]) {
     fail(
-      paste0(sprintf(what, format_count(size)), ", and the limit is ", format_count(limits[[limit]]), "."),
+      paste0(
+        sprintf(what, format_count(size)),
+        ", and the limit is ",
+        format_count(limits[[limit]]),
+        "."
+      ),
       remedy
     )
   }

@@ -22,7 +22,8 @@ box_members <- function(fit) {
   box <- rep(rep(seq_along(boxes), length(modes)), sizes)
   order <- order(box, method = "radix")
   members <- list(
-    box = box[order], mode = rep(rep(modes, each = length(boxes)), sizes)[order],
+    box = box[order],
+    mode = rep(rep(modes, each = length(boxes)), sizes)[order],
     element = unlist(lapply(flat, `[[`, "labels"), use.names = FALSE)[order]
   )
   if (inherits(fit, "box_summary")) {
@@ -39,12 +40,22 @@ box_factors <- function(fit) {
   if (inherits(fit, "box_summary")) {
     dimnames <- summary_parts(fit)$tensor$dimnames
   } else {
-    dimnames <- lapply(flatten_boxes(boxes, modes_of(boxes), "fit"), function(side) unique(side$labels))
+    dimnames <- lapply(flatten_boxes(boxes, modes_of(boxes), "fit"), function(side) {
+      unique(side$labels)
+    })
   }
   indexed <- index_boxes(boxes, dimnames, "fit")
-  Map(function(labels, elements, sizes) {
-    check_array_size(c(length(labels), length(boxes)), "Use `box_members()`, or take fewer boxes with `head()`.")
-    factor <- matrix(FALSE, length(labels), length(boxes), dimnames = list(labels, NULL))
-    replace(factor, cbind(elements, rep(seq_along(boxes), sizes)), TRUE)
-  }, dimnames, indexed$elements, indexed$sizes)
+  Map(
+    function(labels, elements, sizes) {
+      check_array_size(
+        c(length(labels), length(boxes)),
+        "Use `box_members()`, or take fewer boxes with `head()`."
+      )
+      factor <- matrix(FALSE, length(labels), length(boxes), dimnames = list(labels, NULL))
+      replace(factor, cbind(elements, rep(seq_along(boxes), sizes)), TRUE)
+    },
+    dimnames,
+    indexed$elements,
+    indexed$sizes
+  )
 }

@@ -53,11 +53,23 @@
 #'   data = nyc_routes, aggregate = "max", baseline = "independence", max_boxes = 5
 #' )
 #' @export
-nclusterbox <- function(x, ..., starts = 1000, max_boxes = Inf, criterion = "bic", baseline = "mean",
-                        grow = FALSE, future = FALSE, threads = getOption("boxclust.threads", 2)) {
+nclusterbox <- function(
+  x,
+  ...,
+  starts = 1000,
+  max_boxes = Inf,
+  criterion = "bic",
+  baseline = "mean",
+  grow = FALSE,
+  future = FALSE,
+  threads = getOption("boxclust.threads", 2)
+) {
   settings <- list(
-    max_boxes = check_count(max_boxes, 0), criterion = check_choice(criterion, criteria),
-    baseline = check_baseline(baseline), grow = check_flag(grow), starts = check_starts(starts)
+    max_boxes = check_count(max_boxes, 0),
+    criterion = check_choice(criterion, criteria),
+    baseline = check_baseline(baseline),
+    grow = check_flag(grow),
+    starts = check_starts(starts)
   )
   check_flag(future)
   tensor <- tensor_argument(x, ..., .threads = threads)
@@ -79,8 +91,13 @@ index_starts <- function(starts, tensor) {
 fit_nclusterbox <- function(tensor, settings, threads, future = FALSE) {
   starts <- if (future) climb_on_workers(tensor, settings, threads) else settings$starts
   result <- engine(
-    cpp_nclusterbox, tensor, settings$baseline, index_starts(starts, tensor), settings$grow,
-    settings$max_boxes, settings$criterion,
+    cpp_nclusterbox,
+    tensor,
+    settings$baseline,
+    index_starts(starts, tensor),
+    settings$grow,
+    settings$max_boxes,
+    settings$criterion,
     threads = threads
   )
   new_summary(result, tensor, "nclusterbox", settings)

@@ -1,14 +1,23 @@
 plot_elbow <- function(given) {
   fits <- name_summaries(given)
   names <- names(fits)
-  curves <- do.call(rbind, Map(function(fit, name) {
-    parts <- summary_parts(fit)
-    boxes <- c(0L, seq_along(fit))
-    data.frame(
-      summary = factor(name, names), boxes = boxes, rss = c(parts$null_rss, parts$figures$rss),
-      elbow = boxes > 0 & boxes == box_elbow(fit)
+  curves <- do.call(
+    rbind,
+    Map(
+      function(fit, name) {
+        parts <- summary_parts(fit)
+        boxes <- c(0L, seq_along(fit))
+        data.frame(
+          summary = factor(name, names),
+          boxes = boxes,
+          rss = c(parts$null_rss, parts$figures$rss),
+          elbow = boxes > 0 & boxes == box_elbow(fit)
+        )
+      },
+      unname(fits),
+      names
     )
-  }, unname(fits), names))
+  )
   several <- length(fits) > 1
   elbows <- curves[curves$elbow, ]
   lines <- curves[curves$summary %in% curves$summary[curves$boxes > 0], ]
@@ -17,20 +26,42 @@ plot_elbow <- function(given) {
     ggplot2::geom_point(size = if (max(curves$boxes) > 60) 0.4 else 1.5) +
     ggplot2::geom_point(data = elbows, shape = 21, size = 5, stroke = 1, show.legend = FALSE) +
     ggplot2::scale_x_continuous(breaks = function(range) unique(pmax(round(pretty(range)), 0))) +
-    ggplot2::scale_colour_manual(values = safe_colours(length(fits)), guide = if (several) "legend" else "none") +
+    ggplot2::scale_colour_manual(
+      values = safe_colours(length(fits)),
+      guide = if (several) "legend" else "none"
+    ) +
     ggplot2::labs(
-      x = "Number of boxes", y = "Residual sum of squares", colour = NULL,
-      subtitle = if (several) "Rings mark the elbows" else if (nrow(elbows) == 0) "No boxes" else paste("The ring marks the elbow, at box", elbows$boxes)
+      x = "Number of boxes",
+      y = "Residual sum of squares",
+      colour = NULL,
+      subtitle = if (several) {
+        "Rings mark the elbows"
+      } else if (nrow(elbows) == 0) {
+        "No boxes"
+      } else {
+        paste("The ring marks the elbow, at box", elbows$boxes)
+      }
     ) +
     ggplot2::theme_minimal()
 }
 
 # Summaries, with lists of them spliced in, each named by its name or else by its method.
 name_summaries <- function(given) {
-  fits <- do.call(c, Map(function(x, name) {
-    if (is.list(x) && !is.object(x)) x else stats::setNames(list(x), name)
-  }, unname(given), rlang::names2(given)))
+  fits <- do.call(
+    c,
+    Map(
+      function(x, name) {
+        if (is.list(x) && !is.object(x)) x else stats::setNames(list(x), name)
+      },
+      unname(given),
+      rlang::names2(given)
+    )
+  )
   names <- rlang::names2(fits)
-  methods <- mapply(function(fit, name) summary_parts(fit, if (nzchar(name)) name else "...")$method, fits, names)
+  methods <- mapply(
+    function(fit, name) summary_parts(fit, if (nzchar(name)) name else "...")$method,
+    fits,
+    names
+  )
   stats::setNames(fits, make.unique(plot_text(ifelse(nzchar(names), names, methods), 30), " "))
 }

@@ -3,13 +3,27 @@ plot_map <- function(boxes, figures) {
     return(plot_no_boxes())
   }
   places <- place_points(1 - box_jaccard(boxes))
-  points <- data.frame(x = places[, 1], y = places[, 2], box = seq_along(boxes), area = figures$area, density = figures$density)
+  points <- data.frame(
+    x = places[, 1],
+    y = places[, 2],
+    box = seq_along(boxes),
+    area = figures$area,
+    density = figures$density
+  )
   ggplot2::ggplot(points[order(-points$area), ], mapping(x = "x", y = "y")) +
-    ggplot2::geom_point(mapping(size = "area", fill = "density"), shape = 21, colour = "grey30", alpha = 0.85) +
+    ggplot2::geom_point(
+      mapping(size = "area", fill = "density"),
+      shape = 21,
+      colour = "grey30",
+      alpha = 0.85
+    ) +
     ggplot2::geom_text(mapping(label = "box"), points, size = 3, check_overlap = TRUE) +
     ggplot2::scale_size("Area", range = c(4, 16), limits = c(0, NA), labels = format_count) +
     ggplot2::scale_fill_viridis_c("Density", limits = c(0, 1), direction = -1, begin = 0.35) +
-    ggplot2::coord_fixed(xlim = range(points$x) + c(-0.15, 0.15), ylim = range(points$y) + c(-0.15, 0.15)) +
+    ggplot2::coord_fixed(
+      xlim = range(points$x) + c(-0.15, 0.15),
+      ylim = range(points$y) + c(-0.15, 0.15)
+    ) +
     ggplot2::labs(subtitle = "Boxes that share cells lie close together") +
     ggplot2::theme_void() +
     ggplot2::theme(plot.margin = ggplot2::margin(8, 8, 8, 8))

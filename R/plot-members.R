@@ -12,28 +12,58 @@ plot_members <- function(tensor, boxes) {
   })
   offsets <- cumsum(c(0, 2 * lengths(sides) + 10))
   titles <- make.unique(paste0(
-    plot_text(names(tensor$dimnames)[modes], 16), "\n", format_count(lengths(sides)), " of ", format_count(tensor$dim[modes])
+    plot_text(names(tensor$dimnames)[modes], 16),
+    "\n",
+    format_count(lengths(sides)),
+    " of ",
+    format_count(tensor$dim[modes])
   ))
-  bars <- do.call(rbind, Map(function(mode, labels, offset, title) {
-    runs <- lapply(boxes, function(box) find_runs(match(box[[mode]], labels) + offset))
-    first <- lapply(runs, `[[`, "first")
-    box <- rep(seq_along(boxes), lengths(first))
-    data.frame(
-      mode = factor(title, titles), left = box - 0.45, right = box + 0.45, shade = factor(box %% 2, 1:0),
-      top = unlist(first) - 0.5, bottom = unlist(lapply(runs, `[[`, "last")) + 0.5
+  bars <- do.call(
+    rbind,
+    Map(
+      function(mode, labels, offset, title) {
+        runs <- lapply(boxes, function(box) find_runs(match(box[[mode]], labels) + offset))
+        first <- lapply(runs, `[[`, "first")
+        box <- rep(seq_along(boxes), lengths(first))
+        data.frame(
+          mode = factor(title, titles),
+          left = box - 0.45,
+          right = box + 0.45,
+          shade = factor(box %% 2, 1:0),
+          top = unlist(first) - 0.5,
+          bottom = unlist(lapply(runs, `[[`, "last")) + 0.5
+        )
+      },
+      modes,
+      sides,
+      offsets[seq_along(modes)],
+      titles
     )
-  }, modes, sides, offsets[seq_along(modes)], titles))
+  )
   # A long mode gets a label for every so many elements.
-  named <- lapply(sides, function(labels) unique(round(seq(1, length(labels), length.out = min(length(labels), 45)))))
-  ggplot2::ggplot(bars, mapping(xmin = "left", xmax = "right", ymin = "top", ymax = "bottom", fill = "shade")) +
+  named <- lapply(sides, function(labels) {
+    unique(round(seq(1, length(labels), length.out = min(length(labels), 45))))
+  })
+  ggplot2::ggplot(
+    bars,
+    mapping(xmin = "left", xmax = "right", ymin = "top", ymax = "bottom", fill = "shade")
+  ) +
     ggplot2::geom_rect(show.legend = FALSE) +
     ggplot2::facet_wrap("mode", scales = "free_y", nrow = ceiling(length(modes) / 4)) +
     ggplot2::scale_fill_manual(values = safe_colours(6)[c(1, 6)]) +
-    ggplot2::scale_x_continuous("Box", breaks = function(range) unique(pmax(round(pretty(range)), 1)), limits = c(0.5, length(boxes) + 0.5)) +
+    ggplot2::scale_x_continuous(
+      "Box",
+      breaks = function(range) unique(pmax(round(pretty(range)), 1)),
+      limits = c(0.5, length(boxes) + 0.5)
+    ) +
     ggplot2::scale_y_reverse(
       breaks = unlist(Map(`+`, named, offsets[seq_along(modes)])),
-      labels = plot_text(unlist(Map(`[`, sides, named)), 16), expand = c(0, 0)
+      labels = plot_text(unlist(Map(`[`, sides, named)), 16),
+      expand = c(0, 0)
     ) +
     ggplot2::theme_minimal() +
-    ggplot2::theme(panel.grid.minor = ggplot2::element_blank(), axis.text.y = ggplot2::element_text(size = 7))
+    ggplot2::theme(
+      panel.grid.minor = ggplot2::element_blank(),
+      axis.text.y = ggplot2::element_text(size = 7)
+    )
 }

@@ -36,21 +36,40 @@ plot.box_summary <- function(x, type = "elbow", ..., modes = NULL, facet = NULL,
 
 #' @rdname plot.box_summary
 #' @exportS3Method ggplot2::autoplot
-autoplot.box_summary <- function(object, type = "elbow", ..., modes = NULL, facet = NULL, n = NULL) { # nolint: object_name_linter.
+autoplot.box_summary <- function(
+  object,
+  type = "elbow",
+  ...,
+  modes = NULL,
+  facet = NULL,
+  n = NULL
+) {
+  # nolint: object_name_linter.
   if (is.list(type) || identical(type, "elbow")) {
-    return(plot_elbow(c(if (!missing(object)) list(object), if (is.list(type)) list(type), list(...))))
+    return(plot_elbow(c(
+      if (!missing(object)) list(object),
+      if (is.list(type)) list(type),
+      list(...)
+    )))
   }
   type <- check_choice(type, c("elbow", "heatmap", "members", "map"))
   check_dots(...)
   n <- check_count(n %||% c(heatmap = 10, members = 20, map = 100)[[type]], arg = "n")
   shown <- seq_len(min(n, length(object)))
   parts <- summary_parts(object)
-  picture <- switch(type,
+  picture <- switch(
+    type,
     heatmap = plot_heatmap(parts$tensor, parts$boxes[shown], modes, facet),
     members = plot_members(parts$tensor, parts$boxes[shown]),
-    map = plot_map(tensor_boxes(parts$boxes[shown], parts$tensor), lapply(parts$figures, `[`, shown))
+    map = plot_map(
+      tensor_boxes(parts$boxes[shown], parts$tensor),
+      lapply(parts$figures, `[`, shown)
+    )
   )
-  picture + ggplot2::labs(caption = if (length(object) > n) paste("The first", n, "of", length(object), "boxes"))
+  picture +
+    ggplot2::labs(
+      caption = if (length(object) > n) paste("The first", n, "of", length(object), "boxes")
+    )
 }
 
 draw <- function(picture) {

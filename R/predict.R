@@ -28,21 +28,30 @@
 #' @export
 predict.box_summary <- function(object, newdata = NULL, ...) {
   check_dots(...)
-  if (is.null(newdata)) predict_array(object, FALSE) else predict_rows(object, newdata, parent.frame())$fitted
+  if (is.null(newdata)) {
+    predict_array(object, FALSE)
+  } else {
+    predict_rows(object, newdata, parent.frame())$fitted
+  }
 }
 
 # A summary as src/glue_model.cpp reads it.
 model_of <- function(fit) {
   parts <- summary_parts(fit)
   list(
-    tensor = parts$tensor, baseline = parts$settings$baseline, excess = parts$figures$excess,
+    tensor = parts$tensor,
+    baseline = parts$settings$baseline,
+    excess = parts$figures$excess,
     boxes = index_boxes(parts$boxes, parts$tensor$dimnames, "object")
   )
 }
 
 predict_array <- function(fit, residuals) {
   model <- model_of(fit)
-  check_array_size(model$tensor$dim, "Use `predict()` with `newdata`, or `augment()`, for the cells that you need.")
+  check_array_size(
+    model$tensor$dim,
+    "Use `predict()` with `newdata`, or `augment()`, for the cells that you need."
+  )
   engine(cpp_predict_array, model, residuals)
 }
 
@@ -52,18 +61,25 @@ predict_rows <- function(fit, newdata, env) {
     refuse_argument("newdata", "a data frame with a column for each mode", newdata)
   }
   dimnames <- model$tensor$dimnames
-  found <- Map(function(labels, mode) {
-    seen <- number_values(mode_column(newdata, mode, model$tensor$terms[[mode]], env), mode)
-    position <- match_labels(seen$values, labels)
-    unknown <- is.na(position) & !is.na(seen$labels)
-    if (any(unknown)) {
-      hint(
-        "Mode `", mode, "` does not have ", enumerate(quote_text(seen$labels[unknown]), "or", 4),
-        "; such rows are in no box, and are fitted by the baseline."
-      )
-    }
-    replace(position, unknown, length(labels) + 1L)[seen$codes]
-  }, dimnames, names(dimnames))
+  found <- Map(
+    function(labels, mode) {
+      seen <- number_values(mode_column(newdata, mode, model$tensor$terms[[mode]], env), mode)
+      position <- match_labels(seen$values, labels)
+      unknown <- is.na(position) & !is.na(seen$labels)
+      if (any(unknown)) {
+        hint(
+          "Mode `",
+          mode,
+          "` does not have ",
+          enumerate(quote_text(seen$labels[unknown]), "or", 4),
+          "; such rows are in no box, and are fitted by the baseline."
+        )
+      }
+      replace(position, unknown, length(labels) + 1L)[seen$codes]
+    },
+    dimnames,
+    names(dimnames)
+  )
   rows <- engine(cpp_predict_cells, model, found)
   rows$fitted[!stats::complete.cases(found)] <- NA
   rows$box[rows$box == 0] <- NA
@@ -130,8 +146,13 @@ tidy.box_summary <- function(x, ...) {
 glance.box_summary <- function(x, ...) {
   parts <- summary_parts(x)
   new_data_frame(list(
-    method = parts$method, boxes = length(x), elbow = box_elbow(x), null_rss = parts$null_rss, rss = deviance(x),
-    explained = explained(deviance(x), parts), nobs = nobs(x)
+    method = parts$method,
+    boxes = length(x),
+    elbow = box_elbow(x),
+    null_rss = parts$null_rss,
+    rss = deviance(x),
+    explained = explained(deviance(x), parts),
+    nobs = nobs(x)
   ))
 }
 

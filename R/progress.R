@@ -18,7 +18,9 @@ new_progress <- function(delay = 2) {
       showing <<- list(stage, total)
       bar <<- cli::cli_progress_bar(
         stage,
-        total = if (total > 0) total else NA, current = FALSE, auto_terminate = FALSE,
+        total = if (total > 0) total else NA,
+        current = FALSE,
+        auto_terminate = FALSE,
         .auto_close = FALSE
       )
     }

@@ -8,7 +8,14 @@ read_columns <- function(table, typed) {
   is_empty <- function(x) if (is.character(x)) !nzchar(x) else is.na(x)
   for (column in setdiff(seq_len(table$width), table$used)) {
     row <- match(FALSE, is_empty(columns[[column]]))
-    if (!is.na(row)) refuse_field(table, row, paste("has something in column", column, "and the first rows have nothing there"), "Remove it, or give the column a name.")
+    if (!is.na(row)) {
+      refuse_field(
+        table,
+        row,
+        paste("has something in column", column, "and the first rows have nothing there"),
+        "Remove it, or give the column a name."
+      )
+    }
   }
   columns <- stats::setNames(columns[table$used], table$names)
   empty <- which(is_empty(columns[[1]]))
@@ -26,10 +33,24 @@ fread_rows <- function(table, text_columns, file = table$file, skip = table$skip
   columns <- tryCatch(
     withCallingHandlers(
       data.table::fread(
-        file = file, sep = table$sep, quote = table$quote, header = FALSE, skip = skip, dec = ".",
-        colClasses = list(character = text_columns), na.strings = NULL, blank.lines.skip = TRUE, fill = FALSE,
-        integer64 = "double", encoding = "UTF-8", logical01 = FALSE, keepLeadingZeros = FALSE, data.table = FALSE,
-        nThread = table$threads, showProgress = FALSE, verbose = FALSE
+        file = file,
+        sep = table$sep,
+        quote = table$quote,
+        header = FALSE,
+        skip = skip,
+        dec = ".",
+        colClasses = list(character = text_columns),
+        na.strings = NULL,
+        blank.lines.skip = TRUE,
+        fill = FALSE,
+        integer64 = "double",
+        encoding = "UTF-8",
+        logical01 = FALSE,
+        keepLeadingZeros = FALSE,
+        data.table = FALSE,
+        nThread = table$threads,
+        showProgress = FALSE,
+        verbose = FALSE
       ),
       # Leaving fread() early would make its next call warn.
       warning = function(warning) {
@@ -39,11 +60,19 @@ fread_rows <- function(table, text_columns, file = table$file, skip = table$skip
     ),
     error = function(error) complaint <<- conditionMessage(error)
   )
-  if (is.null(complaint) && length(columns) == table$width && nrow(columns) >= length(table$sample[[1]])) {
+  if (
+    is.null(complaint) &&
+      length(columns) == table$width &&
+      nrow(columns) >= length(table$sample[[1]])
+  ) {
     return(as.list(columns))
   }
   if (file != table$file) {
-    fail("The file could not be read as a table.", complaint, "If its quotes are part of the labels, use `quote = \"\"`.")
+    fail(
+      "The file could not be read as a table.",
+      complaint,
+      "If its quotes are part of the labels, use `quote = \"\"`."
+    )
   }
   # Either a row is at fault, or there are lines of mere separators and spaces to take out.
   rows <- scan_rows(table)
@@ -69,32 +98,50 @@ scan_rows <- function(table) {
     opens <- grep(paste0("(^|", sep, ") *", table$quote), bare, perl = TRUE)
     for (line in opens) {
       end <- line + match(TRUE, grepl(table$quote, lines[line + 1:100], fixed = TRUE))
-      if (is.na(end) || is.na(lines[line])) next
+      if (is.na(end) || is.na(lines[line])) {
+        next
+      }
       lines[line:end] <- c(paste(lines[line:end], collapse = "\n"), rep(NA, end - line))
       bare[line] <- gsub(quoted_field(table$quote, sep), "x", lines[line], perl = TRUE)
     }
   }
-  if (table$sep == " ") bare <- gsub(" +", " ", trimws(bare))
+  if (table$sep == " ") {
+    bare <- gsub(" +", " ", trimws(bare))
+  }
   kept <- !is.na(lines)
   list(
-    text = lines[kept], numbers = numbers[kept], blank = !grepl(paste0("[^\\s", sep, "]"), bare[kept], perl = TRUE),
-    widths = (1 + nchar(bare, "bytes") - nchar(gsub(table$sep, "", bare, fixed = TRUE), "bytes"))[kept]
+    text = lines[kept],
+    numbers = numbers[kept],
+    blank = !grepl(paste0("[^\\s", sep, "]"), bare[kept], perl = TRUE),
+    widths = (1 + nchar(bare, "bytes") - nchar(gsub(table$sep, "", bare, fixed = TRUE), "bytes"))[
+      kept
+    ]
   )
 }
 
 # `row` counts the rows that are not empty.
 refuse_field <- function(table, row, problem, remedy) {
   rows <- scan_rows(table)
-  fail(paste0("Line ", format(rows$numbers[!rows$blank][row], scientific = FALSE), " ", problem, "."), remedy)
+  fail(
+    paste0("Line ", format(rows$numbers[!rows$blank][row], scientific = FALSE), " ", problem, "."),
+    remedy
+  )
 }
 
 file_labels <- function(raw, column) {
   table <- raw$table
   seen <- number_values(raw$columns[[column]], table$names[column])
-  if (!all(validUTF8(seen$labels))) refuse_encoding()
+  if (!all(validUTF8(seen$labels))) {
+    refuse_encoding()
+  }
   row <- match(match("", seen$labels), seen$codes)
   if (!is.na(row)) {
-    refuse_field(table, row, paste0("has no label in column `", table$names[column], "`"), "Fill it in, or remove the row.")
+    refuse_field(
+      table,
+      row,
+      paste0("has no label in column `", table$names[column], "`"),
+      "Fill it in, or remove the row."
+    )
   }
   if (column == 1 && isTRUE(table$header[1] %in% seen$labels)) {
     check_single_header(raw)
@@ -106,7 +153,12 @@ file_labels <- function(raw, column) {
 check_single_header <- function(raw) {
   row <- match(TRUE, Reduce(`&`, Map(`==`, raw$columns, raw$table$header)))
   if (!is.na(row)) {
-    refuse_field(raw$table, row, "repeats the header", "Remove it, or use `header = FALSE` if both are data.")
+    refuse_field(
+      raw$table,
+      row,
+      "repeats the header",
+      "Remove it, or use `header = FALSE` if both are data."
+    )
   }
 }
 
@@ -124,8 +176,13 @@ parse_values <- function(text, dec, refuse = function(...) NULL) {
   text <- tolower(text)
   words <- match(text, names(logical_spellings))
   text[!is.na(words)] <- logical_spellings[words[!is.na(words)]]
-  dec <- dec %||% if (any(grepl(",", text, fixed = TRUE)) && !any(grepl(".", text, fixed = TRUE))) "," else "."
-  grouped <- grep(sprintf("^[+-]?[1-9][0-9]{0,2}([%s' ][0-9]{3})+([%s][0-9]*)?$", chartr(".,", ",.", dec), dec), text, perl = TRUE)
+  dec <- dec %||%
+    if (any(grepl(",", text, fixed = TRUE)) && !any(grepl(".", text, fixed = TRUE))) "," else "."
+  grouped <- grep(
+    sprintf("^[+-]?[1-9][0-9]{0,2}([%s' ][0-9]{3})+([%s][0-9]*)?$", chartr(".,", ",.", dec), dec),
+    text,
+    perl = TRUE
+  )
   text[grouped] <- gsub(sprintf("[%s' ]", chartr(".,", ",.", dec)), "", text[grouped])
   percent <- endsWith(text, "%")
   text[percent] <- sub(" ?%$", "e-2", text[percent])
@@ -142,15 +199,37 @@ file_values <- function(raw, column, must) {
     return(x)
   }
   seen <- number_values(x, table$names[column])
-  if (!all(validUTF8(seen$labels))) refuse_encoding()
-  refuse <- function(position, problem, remedy = "Mend it, or leave it empty if the cell is unobserved.") {
-    shown <- paste0("has ", quote_text(seen$labels[position]), " in column `", table$names[column], "`, ", problem)
+  if (!all(validUTF8(seen$labels))) {
+    refuse_encoding()
+  }
+  refuse <- function(
+    position,
+    problem,
+    remedy = "Mend it, or leave it empty if the cell is unobserved."
+  ) {
+    shown <- paste0(
+      "has ",
+      quote_text(seen$labels[position]),
+      " in column `",
+      table$names[column],
+      "`, ",
+      problem
+    )
     refuse_field(table, match(position, seen$codes), shown, remedy)
   }
   values <- parse_values(seen$labels, table$dec, if (must) refuse else function(...) NULL)
   marked <- grep(if (table$sep == ";") "[.,]" else ",", seen$labels)
-  if (!is.null(values) && is.null(table$dec) && length(marked) > 0 && all(grepl("^-?[1-9][0-9]{0,2}[.,][0-9]{3}$", seen$labels[marked]))) {
-    refuse(marked[1], "whose mark could be for decimals or for thousands", "Name the decimal mark with `dec = \".\"` or `dec = \",\"`.")
+  if (
+    !is.null(values) &&
+      is.null(table$dec) &&
+      length(marked) > 0 &&
+      all(grepl("^-?[1-9][0-9]{0,2}[.,][0-9]{3}$", seen$labels[marked]))
+  ) {
+    refuse(
+      marked[1],
+      "whose mark could be for decimals or for thousands",
+      "Name the decimal mark with `dec = \".\"` or `dec = \",\"`."
+    )
   }
   values[seen$codes]
 }
@@ -162,7 +241,11 @@ file_times <- function(x) {
   }
   seen <- number_values(x, "")
   text <- sub("Z$", "", chartr("/T", "- ", seen$labels))
-  patterns <- c("%Y-%m-%d" = "", "%Y-%m-%d %H:%M" = " \\d\\d?:\\d\\d", "%Y-%m-%d %H:%M:%OS" = " \\d\\d?:\\d\\d:[0-9.]+")
+  patterns <- c(
+    "%Y-%m-%d" = "",
+    "%Y-%m-%d %H:%M" = " \\d\\d?:\\d\\d",
+    "%Y-%m-%d %H:%M:%OS" = " \\d\\d?:\\d\\d:[0-9.]+"
+  )
   for (format in names(patterns)) {
     if (all(grepl(paste0("^\\d{4}-\\d\\d?-\\d\\d?", patterns[[format]], "$"), text, perl = TRUE))) {
       times <- as.POSIXct(text, "UTC", format = format)

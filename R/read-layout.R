@@ -6,7 +6,11 @@ inspect_table <- function(file, given, wanted) {
   skip <- given$skip %||% 0
   lines <- first_lines(file, skip + 60)
   numbers <- which(grepl("\\S", lines, perl = TRUE) & seq_along(lines) > skip)
-  table <- list(file = file, quote = quote, sep = given$sep %||% detect_separator(lines[numbers], quote))
+  table <- list(
+    file = file,
+    quote = quote,
+    sep = given$sep %||% detect_separator(lines[numbers], quote)
+  )
   rows <- split_rows(lines[numbers], table)
   filled <- vapply(rows$fields, function(fields) sum(nzchar(fields)), 0)
   if (!any(filled > 0)) {
@@ -16,26 +20,46 @@ inspect_table <- function(file, given, wanted) {
   rows <- rows$fields[filled > 0]
   table$width <- most_common(lengths(rows)[lengths(rows) >= min(2, max(lengths(rows)))])
   if (table$width < 2) {
-    fail("The file has one column, and a tensor needs at least two modes.", "If it has more, name their separator in `sep`.")
+    fail(
+      "The file has one column, and a tensor needs at least two modes.",
+      "If it has more, name their separator in `sep`."
+    )
   }
   top <- if (is.null(given$skip)) find_top(rows, table$width, wanted) else 1
   describe_columns(table, rows[top:length(rows)], numbers[top:length(rows)], given, wanted)
 }
 
 check_table_arguments <- function(given) {
-  if (!is.null(given$header)) check_flag(given$header, "header")
-  if (!is.null(given$dec)) check_choice(given$dec, c(".", ","), "dec")
-  if (!is.null(given$skip)) check_number(check_count(given$skip, 0, FALSE, "skip"), 0, 1e9, "skip")
-  if (!is.null(given$quote)) check_choice(given$quote, c("\"", "'", ""), "quote")
-  if (!is.null(given$sep) && !(is_string(given$sep) && grepl("^[^[:alnum:]\"\r\n.]$", given$sep) && nchar(given$sep, "bytes") == 1)) {
+  if (!is.null(given$header)) {
+    check_flag(given$header, "header")
+  }
+  if (!is.null(given$dec)) {
+    check_choice(given$dec, c(".", ","), "dec")
+  }
+  if (!is.null(given$skip)) {
+    check_number(check_count(given$skip, 0, FALSE, "skip"), 0, 1e9, "skip")
+  }
+  if (!is.null(given$quote)) {
+    check_choice(given$quote, c("\"", "'", ""), "quote")
+  }
+  if (
+    !is.null(given$sep) &&
+      !(is_string(given$sep) &&
+        grepl("^[^[:alnum:]\"\r\n.]$", given$sep) &&
+        nchar(given$sep, "bytes") == 1)
+  ) {
     refuse_argument("sep", "one character, such as \",\" or \"\\t\"", given$sep)
   }
 }
 
 first_lines <- function(file, count) {
-  if (any(readBin(file, raw(), 1024) == 0)) refuse_encoding()
+  if (any(readBin(file, raw(), 1024) == 0)) {
+    refuse_encoding()
+  }
   lines <- readLines(file, count, warn = FALSE, encoding = "UTF-8")
-  if (!all(validUTF8(lines))) refuse_encoding()
+  if (!all(validUTF8(lines))) {
+    refuse_encoding()
+  }
   if (length(lines) > 0) {
     lines[1] <- sub("^\ufeff", "", lines[1])
   }
@@ -60,14 +84,18 @@ detect_separator <- function(lines, quote) {
     lines <- gsub(quoted_field(quote, "\t;|, "), "x", lines, perl = TRUE)
   }
   candidates <- c("\t", ";", "|", ",", " ")
-  agreement <- vapply(candidates, function(sep) {
-    if (!any(grepl(sep, lines, fixed = TRUE))) {
-      return(0)
-    }
-    text <- if (sep == " ") gsub(" +", " ", trimws(lines)) else lines
-    counts <- nchar(text, "bytes") - nchar(gsub(sep, "", text, fixed = TRUE), "bytes")
-    max(tabulate(counts))
-  }, 0)
+  agreement <- vapply(
+    candidates,
+    function(sep) {
+      if (!any(grepl(sep, lines, fixed = TRUE))) {
+        return(0)
+      }
+      text <- if (sep == " ") gsub(" +", " ", trimws(lines)) else lines
+      counts <- nchar(text, "bytes") - nchar(gsub(sep, "", text, fixed = TRUE), "bytes")
+      max(tabulate(counts))
+    },
+    0
+  )
   candidates[which(agreement >= max(agreement) * c(0.6, 0.6, 0.6, 0.5, 1))[1]]
 }
 
@@ -77,12 +105,20 @@ split_rows <- function(lines, table) {
   text <- paste(lines, collapse = "\n")
   quoted <- character()
   if (nzchar(table$quote) && grepl(table$quote, text, fixed = TRUE)) {
-    found <- gregexpr(quoted_field(table$quote, sprintf("\\x%02x", utf8ToInt(sep))), text, perl = TRUE)
+    found <- gregexpr(
+      quoted_field(table$quote, sprintf("\\x%02x", utf8ToInt(sep))),
+      text,
+      perl = TRUE
+    )
     quoted <- regmatches(text, found)[[1]]
     regmatches(text, found) <- list(rep(if (sep == " ") " \001 " else "\001", length(quoted)))
     lines <- strsplit(text, "\n", fixed = TRUE)[[1]]
   }
-  fields <- if (sep == " ") strsplit(trimws(lines), " +") else strsplit(paste0(lines, sep), sep, fixed = TRUE)
+  fields <- if (sep == " ") {
+    strsplit(trimws(lines), " +")
+  } else {
+    strsplit(paste0(lines, sep), sep, fixed = TRUE)
+  }
   row <- rep(seq_along(fields), lengths(fields))
   fields <- gsub("^ +| +$", "", unlist(fields), perl = TRUE)
   held <- which(fields == "\001")[seq_along(quoted)]
@@ -100,17 +136,36 @@ unescape <- function(text, quote) {
 find_top <- function(rows, width, wanted) {
   names_wanted <- function(fields) length(wanted) > 1 && all(tolower(wanted) %in% tolower(fields))
   named <- Position(names_wanted, utils::head(rows, 10))
-  if (!is.na(named) && !any(is_value_text(vapply(rows[seq_len(named)], `[`, "", width)) & nzchar(vapply(rows[seq_len(named)], `[`, "", width)))) {
+  if (
+    !is.na(named) &&
+      !any(
+        is_value_text(vapply(rows[seq_len(named)], `[`, "", width)) &
+          nzchar(vapply(rows[seq_len(named)], `[`, "", width))
+      )
+  ) {
     return(named)
   }
   filled <- vapply(rows, function(fields) sum(nzchar(fields)), 0)
   usual <- most_common(filled[lengths(rows) == width])
-  is_comment <- vapply(rows, function(fields) startsWith(fields[1], "#"), NA) & lengths(rows) != width
+  is_comment <- vapply(rows, function(fields) startsWith(fields[1], "#"), NA) &
+    lengths(rows) != width
   is_title <- filled == 1 & usual > 1 | is_comment
   top <- match(FALSE, is_title, 1)
   # Anything else is a title only if a header follows it, so that no row of data is skipped.
-  full <- match(TRUE, lengths(rows) == width & filled >= usual - 1 & !is_title & seq_along(rows) >= top, top)
-  if (full > top && full < length(rows) && header_evidence(rows[[full]], rows[-seq_len(full)], width) > 0) full else top
+  full <- match(
+    TRUE,
+    lengths(rows) == width & filled >= usual - 1 & !is_title & seq_along(rows) >= top,
+    top
+  )
+  if (
+    full > top &&
+      full < length(rows) &&
+      header_evidence(rows[[full]], rows[-seq_len(full)], width) > 0
+  ) {
+    full
+  } else {
+    top
+  }
 }
 
 # Positive if the first row is a header, negative if it is data, and 0 if there is no telling.
@@ -141,44 +196,101 @@ header_evidence <- function(first, rows, width) {
 
 # Words that head a column of labels far more often than they are labels.
 column_names <- c(
-  "category", "class", "col", "column", "customer", "date", "day", "dest", "from", "gene", "group", "hour", "id", "item",
-  "label", "mode1", "month", "name", "object", "origin", "person", "product", "relation", "row", "sample", "source",
-  "subject", "tag", "target", "team", "time", "to", "type", "user", "v1", "week", "year"
+  "category",
+  "class",
+  "col",
+  "column",
+  "customer",
+  "date",
+  "day",
+  "dest",
+  "from",
+  "gene",
+  "group",
+  "hour",
+  "id",
+  "item",
+  "label",
+  "mode1",
+  "month",
+  "name",
+  "object",
+  "origin",
+  "person",
+  "product",
+  "relation",
+  "row",
+  "sample",
+  "source",
+  "subject",
+  "tag",
+  "target",
+  "team",
+  "time",
+  "to",
+  "type",
+  "user",
+  "v1",
+  "week",
+  "year"
 )
 
 describe_columns <- function(table, rows, numbers, given, wanted) {
   first <- rows[[1]]
   width <- table$width
   # write.table() gives row names no heading, and some programs end each row with a separator.
-  short <- length(first) == width - 1 && length(rows) > 1 && !isFALSE(given$header) && all(lengths(rows[-1]) == width)
+  short <- length(first) == width - 1 &&
+    length(rows) > 1 &&
+    !isFALSE(given$header) &&
+    all(lengths(rows[-1]) == width)
   if (short) {
     last <- vapply(rows[-1], `[`, "", width)
-    short <- !any(nzchar(last)) || (!anyDuplicated(vapply(rows[-1], `[`, "", 1)) && !is_value_text(first[width - 1]))
+    short <- !any(nzchar(last)) ||
+      (!anyDuplicated(vapply(rows[-1], `[`, "", 1)) && !is_value_text(first[width - 1]))
     if (short) first <- if (any(nzchar(last))) c("", first) else c(first, "")
   }
   uneven <- match(TRUE, lengths(c(list(first), rows[-1])) != width)
   if (!is.na(uneven)) {
     refuse_row_width(numbers[uneven], length(rows[[uneven]]), width)
   }
-  header <- given$header %||% (any(tolower(wanted) %in% tolower(first[!is_value_text(first)])) || detect_header(first, rows[-1], numbers[1]))
+  header <- given$header %||%
+    (any(tolower(wanted) %in% tolower(first[!is_value_text(first)])) ||
+      detect_header(first, rows[-1], numbers[1]))
   if (header && length(rows) == 1) {
-    fail("The file has a header and no rows, so there is nothing to summarize.", "If that line is data, use `header = FALSE`.")
+    fail(
+      "The file has a header and no rows, so there is nothing to summarize.",
+      "If that line is data, use `header = FALSE`."
+    )
   }
   cells <- matrix(unlist(if (header) rows[-1] else rows), width)
   names <- if (header) first else paste0("V", seq_len(width))
   used <- which(rowSums(cells != "") > 0 | (header & nzchar(first)))
   sample <- stats::setNames(lapply(used, function(column) cells[column, ]), names[used])
-  c(table, list(
-    skip = numbers[1 + header] - 1, used = used, sample = sample, names = names[used], dec = given$dec, header = if (header) first[used],
-    row_names = seq_along(used) == 1 & !nzchar(names[used]) & !anyDuplicated(sample[[1]])
-  ))
+  c(
+    table,
+    list(
+      skip = numbers[1 + header] - 1,
+      used = used,
+      sample = sample,
+      names = names[used],
+      dec = given$dec,
+      header = if (header) first[used],
+      row_names = seq_along(used) == 1 & !nzchar(names[used]) & !anyDuplicated(sample[[1]])
+    )
+  )
 }
 
 detect_header <- function(first, rows, line) {
   evidence <- header_evidence(first, rows, length(first))
   if (evidence == 0) {
     fail(
-      paste0("It is unclear whether line ", line, " (", enumerate(quote_text(first)), ") names the columns or is data."),
+      paste0(
+        "It is unclear whether line ",
+        line,
+        " (",
+        enumerate(quote_text(first)),
+        ") names the columns or is data."
+      ),
       "Say which with `header = TRUE` or `header = FALSE`."
     )
   }
@@ -187,7 +299,15 @@ detect_header <- function(first, rows, line) {
 
 refuse_row_width <- function(line, fields, width) {
   fail(
-    paste0("Line ", format(line, scientific = FALSE), " has ", count_of(fields, "field"), ", and the other rows have ", width, "."),
+    paste0(
+      "Line ",
+      format(line, scientific = FALSE),
+      " has ",
+      count_of(fields, "field"),
+      ", and the other rows have ",
+      width,
+      "."
+    ),
     "Mend or remove that line, or quote a label that holds the separator. Lines above the table can be left out with `skip`."
   )
 }

@@ -33,9 +33,19 @@
 #' read_tensor(file)
 #' read_tensor(file, service ~ carrier + dest, aggregate = "max")
 #' @export
-read_tensor <- function(file, formula = NULL, ..., format = "table", threads = getOption("boxclust.threads", 2)) {
+read_tensor <- function(
+  file,
+  formula = NULL,
+  ...,
+  format = "table",
+  threads = getOption("boxclust.threads", 2)
+) {
   is_table <- check_choice(format, c("table", "nclusterbox")) == "table"
-  own <- c("sep", "encoding", if (is_table) c("header", "dec", "skip", "quote") else c("boolean", "element_sep"))
+  own <- c(
+    "sep",
+    "encoding",
+    if (is_table) c("header", "dec", "skip", "quote") else c("boolean", "element_sep")
+  )
   check_dots(..., .allowed = c(tensor_arguments, own))
   given <- list(...)
   if (length(setdiff(names(given), "")) != length(given)) {
@@ -49,7 +59,7 @@ read_tensor <- function(file, formula = NULL, ..., format = "table", threads = g
   } else {
     do.call(read_program_cells, c(list(file, options), given[for_reader]), quote = TRUE)
   }
-  finish_tensor(cells, options, threads)
+  native(finish_tensor(cells, options, threads))
 }
 
 read_table_cells <- function(file, options, given, threads) {
@@ -62,7 +72,11 @@ read_table_cells <- function(file, options, given, threads) {
   }
   table <- inspect_table(file, given, all.vars(options$formula))
   table$threads <- threads
-  if (is.null(options$formula)) guessed_file_cells(table, options) else formula_file_cells(table, options)
+  if (is.null(options$formula)) {
+    guessed_file_cells(table, options)
+  } else {
+    formula_file_cells(table, options)
+  }
 }
 
 formula_file_cells <- function(table, options) {
@@ -101,10 +115,15 @@ looks_wide <- function(table, any_numbers) {
   if (anyDuplicated(first) && !all(is_value_text(unique(first)))) {
     return(FALSE)
   }
-  mostly_values <- vapply(table$sample, function(text) {
-    numbers <- suppressWarnings(as.numeric(chartr(",", ".", text)))
-    mean(is_value_text(text) & (any_numbers | is.na(numbers) | (numbers >= 0 & numbers <= 1))) > 0.6
-  }, NA)
+  mostly_values <- vapply(
+    table$sample,
+    function(text) {
+      numbers <- suppressWarnings(as.numeric(chartr(",", ".", text)))
+      mean(is_value_text(text) & (any_numbers | is.na(numbers) | (numbers >= 0 & numbers <= 1))) >
+        0.6
+    },
+    NA
+  )
   length(mostly_values) > 1 && all(mostly_values[-1]) && (mostly_values[1] || !anyDuplicated(first))
 }
 
@@ -120,7 +139,10 @@ wide_file_cells <- function(table, any_numbers) {
   columns <- c(list(first), lapply(2:count, function(column) file_values(raw, column, must = TRUE)))
   names(columns) <- table$names
   whole <- function(x) !is_value_column(x, any_numbers) && all(is.finite(x) & x == trunc(x))
-  if (!is_wide(columns, any_numbers) && (!is.character(first) || any(vapply(columns[-c(1, count)], whole, NA)))) {
+  if (
+    !is_wide(columns, any_numbers) &&
+      (!is.character(first) || any(vapply(columns[-c(1, count)], whole, NA)))
+  ) {
     return(NULL)
   }
   wide_cells(columns, as.character(seq_len(raw$rows)), any_numbers)
@@ -135,13 +157,24 @@ long_file_cells <- function(table, options, any_numbers) {
   if (any(fractions)) {
     value <- as_term(table$names[fractions][1])
     fail(
-      paste0("Column `", table$names[fractions][1], "` looks like the values, but it is not the last."),
+      paste0(
+        "Column `",
+        table$names[fractions][1],
+        "` looks like the values, but it is not the last."
+      ),
       paste0("Say what the columns are with a formula, such as `", value, " ~ .` or `~ .`.")
     )
   }
   raw <- read_columns(table, typed = seq_len(count) == count & numeric)
-  columns <- lapply(stats::setNames(seq_len(count), table$names)[!table$row_names], function(column) {
-    if (column == count && numeric) file_values(raw, column, must = TRUE) else file_labels(raw, column)
-  })
+  columns <- lapply(
+    stats::setNames(seq_len(count), table$names)[!table$row_names],
+    function(column) {
+      if (column == count && numeric) {
+        file_values(raw, column, must = TRUE)
+      } else {
+        file_labels(raw, column)
+      }
+    }
+  )
   long_cells(guess_columns(columns, any_numbers), options)
 }

@@ -24,8 +24,14 @@
 #'
 #' box_simulate(c(50, 50), boxes = 5, density = 0.1, flip = 0.01)$tensor
 #' @export
-box_simulate <- function(dim = c(1000, 1000), boxes = 10, size = NULL, observations = NULL, flip = NULL,
-                         density = NULL) {
+box_simulate <- function(
+  dim = c(1000, 1000),
+  boxes = 10,
+  size = NULL,
+  observations = NULL,
+  flip = NULL,
+  density = NULL
+) {
   if (!is.numeric(dim) || anyNA(dim) || any(dim < 1 | dim != floor(dim))) {
     refuse_argument("dim", "a vector of positive whole numbers", dim)
   }
@@ -35,13 +41,13 @@ box_simulate <- function(dim = c(1000, 1000), boxes = 10, size = NULL, observati
   add_noise <- noise_model(observations, flip)
   draw_side <- side_model(dim, boxes, size, density)
   dimnames <- complete_dimnames(stats::setNames(vector("list", length(dim)), names(dim)), dim)
-  planted <- array(FALSE, dim, dimnames)
+  planted <- native(array(FALSE, dim, dimnames))
   truth <- lapply(seq_len(boxes), function(box) lapply(seq_along(dim), draw_side))
   for (box in truth) {
-    planted <- do.call(`[<-`, c(list(quote(planted)), box, TRUE))
+    planted <- native(do.call(`[<-`, c(list(quote(planted)), box, TRUE)))
   }
   list(
-    tensor = as_fuzzy_tensor(add_noise(planted)),
+    tensor = as_fuzzy_tensor(native(add_noise(planted))),
     truth = new_box_list(lapply(truth, function(box) Map(`[`, dimnames, box)))
   )
 }
@@ -73,7 +79,11 @@ side_model <- function(dim, boxes, size, density) {
     return(function(mode) sort(sample.int(dim[mode], max(1, stats::rbinom(1, dim[mode], chance)))))
   }
   size <- size %||% pmin(if (length(dim) == 2) 25 else 5, ceiling(dim / 2))
-  if (!is.numeric(size) || !length(size) %in% c(1, length(dim)) || !isTRUE(all(size >= 1 & size <= dim & size == floor(size)))) {
+  if (
+    !is.numeric(size) ||
+      !length(size) %in% c(1, length(dim)) ||
+      !isTRUE(all(size >= 1 & size <= dim & size == floor(size)))
+  ) {
     refuse_argument("size", "one whole number, or one for each mode, from 1 to `dim`", size)
   }
   size <- rep_len(size, length(dim))

@@ -18,7 +18,12 @@
 #' fit <- nclusterbox(nyc_routes, starts = 50)
 #' round(box_stability(fit, times = 10), 2)
 #' @export
-box_stability <- function(fit, times = 30, future = FALSE, threads = getOption("boxclust.threads", 2)) {
+box_stability <- function(
+  fit,
+  times = 30,
+  future = FALSE,
+  threads = getOption("boxclust.threads", 2)
+) {
   parts <- summary_parts(fit, "fit")
   times <- check_number(check_count(times), 1, 1e6, "times")
   check_flag(future)
@@ -54,5 +59,8 @@ refit <- function(parts, threads) {
   if (method == "getf") {
     settings$baseline <- NULL
   }
-  suppressMessages(do.call(method, c(list(quote(parts$tensor)), settings, threads = threads)), "boxclust_message")
+  suppressMessages(
+    do.call(method, c(list(quote(parts$tensor)), settings, threads = threads)),
+    "boxclust_message"
+  )
 }

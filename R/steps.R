@@ -40,13 +40,23 @@ NULL
 
 #' @rdname steps
 #' @export
-box_starts <- function(x, n = 1000, type = "cell", mode = NULL, ..., baseline = "mean",
-                       threads = getOption("boxclust.threads", 2)) {
+box_starts <- function(
+  x,
+  n = 1000,
+  type = "cell",
+  mode = NULL,
+  ...,
+  baseline = "mean",
+  threads = getOption("boxclust.threads", 2)
+) {
   n <- check_count(n)
   type <- check_choice(type, c("cell", "slice", "fiber"))
   baseline <- check_baseline(baseline)
   if (type == "cell" && !is.null(mode)) {
-    fail("`mode` has no meaning for starts of type \"cell\".", "Set `type` to \"slice\" or \"fiber\".")
+    fail(
+      "`mode` has no meaning for starts of type \"cell\".",
+      "Set `type` to \"slice\" or \"fiber\"."
+    )
   }
   tensor <- tensor_argument(x, ..., .threads = threads)
   mode <- check_modes(mode %||% 1, names(tensor$dimnames), 1, "mode")
@@ -59,9 +69,20 @@ tensor_boxes <- function(boxes, tensor) {
 
 #' @rdname steps
 #' @export
-box_climb <- function(x, starts = 1000, ..., baseline = "mean", grow = FALSE, future = FALSE,
-                      threads = getOption("boxclust.threads", 2)) {
-  settings <- list(baseline = check_baseline(baseline), grow = check_flag(grow), starts = check_starts(starts))
+box_climb <- function(
+  x,
+  starts = 1000,
+  ...,
+  baseline = "mean",
+  grow = FALSE,
+  future = FALSE,
+  threads = getOption("boxclust.threads", 2)
+) {
+  settings <- list(
+    baseline = check_baseline(baseline),
+    grow = check_flag(grow),
+    starts = check_starts(starts)
+  )
   check_flag(future)
   tensor <- tensor_argument(x, ..., .threads = threads)
   if (future) {
@@ -77,16 +98,29 @@ climb <- function(tensor, settings, threads) {
 
 #' @rdname steps
 #' @export
-box_select <- function(x, boxes, max_boxes = Inf, criterion = "bic", ..., baseline = "mean",
-                       threads = getOption("boxclust.threads", 2)) {
+box_select <- function(
+  x,
+  boxes,
+  max_boxes = Inf,
+  criterion = "bic",
+  ...,
+  baseline = "mean",
+  threads = getOption("boxclust.threads", 2)
+) {
   settings <- list(
-    max_boxes = check_count(max_boxes, 0), criterion = check_choice(criterion, criteria),
+    max_boxes = check_count(max_boxes, 0),
+    criterion = check_choice(criterion, criteria),
     baseline = check_baseline(baseline)
   )
   tensor <- tensor_argument(x, ..., .threads = threads)
   candidates <- index_boxes(as_boxes(boxes), tensor$dimnames, "boxes")
   result <- engine(
-    cpp_select, tensor, settings$baseline, candidates, settings$max_boxes, settings$criterion,
+    cpp_select,
+    tensor,
+    settings$baseline,
+    candidates,
+    settings$max_boxes,
+    settings$criterion,
     threads = threads
   )
   new_summary(result, tensor, "box_select", settings)

@@ -3,7 +3,11 @@ check_events <- function(events) {
   if (is.matrix(events)) {
     events <- as.data.frame(events)
   }
-  if (!is.list(events) || is.null(names(events)) || (!is.data.frame(events) && length(unique(lengths(events))) != 1)) {
+  if (
+    !is.list(events) ||
+      is.null(names(events)) ||
+      (!is.data.frame(events) && length(unique(lengths(events))) != 1)
+  ) {
     refuse_argument("events", "a data frame with a column for each mode", events)
   }
   if (is.data.frame(events)) events else new_data_frame(events)
@@ -21,7 +25,10 @@ event_column <- function(x, events, arg) {
     x <- events[[x]]
   }
   if (!length(x) %in% c(1, nrow(events))) {
-    fail(paste0("`", arg, "` has ", length(x), " values, and `events` has ", nrow(events), " rows."), "Give one for each row, or one for all.")
+    fail(
+      paste0("`", arg, "` has ", length(x), " values, and `events` has ", nrow(events), " rows."),
+      "Give one for each row, or one for all."
+    )
   }
   if (length(x) == nrow(events)) x else rep(x, nrow(events))
 }
@@ -38,9 +45,25 @@ event_labels <- function(x, name) {
 time_kinds <- c("numbers", "dates", "date-times")
 
 read_times <- function(time, in_seconds) {
-  unit <- if (inherits(time, "Date")) 2L else if (inherits(time, "POSIXt")) 3L else 1L
-  if (unit == 1 && !is.numeric(time) && !inherits(time, "difftime") && !all(is.na(time))) {
-    refuse_argument("time", "numbers, dates or date-times", time, "Convert text with `as.POSIXct()` or `as.Date()`.")
+  unit <- if (inherits(time, "Date")) {
+    2L
+  } else if (inherits(time, "POSIXt")) {
+    3L
+  } else {
+    1L
+  }
+  if (
+    unit == 1 &&
+      !is.numeric(time) &&
+      !inherits(time, "difftime") &&
+      !(is.logical(time) && all(is.na(time)))
+  ) {
+    refuse_argument(
+      "time",
+      "numbers, dates or date-times",
+      time,
+      "Convert text with `as.POSIXct()` or `as.Date()`."
+    )
   }
   values <- if (inherits(time, "difftime")) as.double(time, units = "secs") else as.double(time)
   list(unit = unit, values = if (unit == 2 && in_seconds) values * 86400 else values)
@@ -58,8 +81,10 @@ window_length <- function(window) {
 # Events as src/glue_stream.cpp reads them. `modes` have labels and codes.
 new_batch <- function(modes, weights, times = NULL) {
   list(
-    labels = lapply(modes, `[[`, "labels"), codes = lapply(modes, `[[`, "codes"),
-    weights = as.double(check_values(weights, "The weights")), times = times
+    labels = lapply(modes, `[[`, "labels"),
+    codes = lapply(modes, `[[`, "codes"),
+    weights = as.double(check_values(weights, "The weights")),
+    times = times
   )
 }
 
@@ -70,5 +95,8 @@ formula_batch <- function(events, formula, columns = names(events)) {
   }
   found <- formula_columns(formula_terms(formula, columns), events, environment(formula))
   check_dim(rep(1, length(found$modes)))
-  new_batch(Map(index_column, found$modes, names(found$modes)), found$value %||% rep(1, nrow(events)))
+  new_batch(
+    Map(index_column, found$modes, names(found$modes)),
+    found$value %||% rep(1, nrow(events))
+  )
 }

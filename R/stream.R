@@ -48,11 +48,21 @@
 #' @export
 dense_stream <- function(modes, window = Inf) {
   check_given(modes)
-  if (!is.character(modes) || length(modes) < 2 || anyNA(modes) || !all(nzchar(modes)) || anyDuplicated(modes)) {
+  if (
+    !is.character(modes) ||
+      length(modes) < 2 ||
+      anyNA(modes) ||
+      !all(nzchar(modes)) ||
+      anyDuplicated(modes)
+  ) {
     refuse_argument("modes", "two or more different names", modes)
   }
   check_dim(rep(1, length(modes)))
-  new_stream(native(cpp_stream_new(enc2utf8(modes), window_length(window), inherits(window, "difftime"))))
+  new_stream(native(cpp_stream_new(
+    enc2utf8(modes),
+    window_length(window),
+    inherits(window, "difftime")
+  )))
 }
 
 new_stream <- function(pointer) {
@@ -75,12 +85,23 @@ stream_push <- function(stream, events, weight = 1, time = NULL) {
   events <- check_events(events)
   absent <- setdiff(facts$modes, names(events))
   if (length(absent) > 0) {
-    fail(paste0("`events` has no column `", absent[1], "`."), paste0("It needs ", enumerate(quote_code(facts$modes), most = 32), "."))
+    fail(
+      paste0("`events` has no column `", absent[1], "`."),
+      paste0("It needs ", enumerate(quote_code(facts$modes), most = 32), ".")
+    )
   }
-  times <- if (!is.null(time)) read_times(event_column(time, events, "time"), facts$window_unit == 1)
+  times <- if (!is.null(time)) {
+    read_times(event_column(time, events, "time"), facts$window_unit == 1)
+  }
   if (!is.null(times) && !facts$time_unit %in% c(0, times$unit)) {
     fail(
-      paste0("`time` has ", time_kinds[times$unit], ", and the stream has had ", time_kinds[facts$time_unit], "."),
+      paste0(
+        "`time` has ",
+        time_kinds[times$unit],
+        ", and the stream has had ",
+        time_kinds[facts$time_unit],
+        "."
+      ),
       "Use one kind of time for a whole stream."
     )
   }
@@ -112,9 +133,16 @@ stream_load <- function(file) {
 print.dense_stream <- function(x, ...) {
   facts <- native(cpp_stream_facts(stream_pointer(x)))
   write_wrapped(
-    "A stream over ", paste(printable(facts$modes), collapse = " x "),
-    if (is.finite(facts$window)) paste0(" with a window of ", format(facts$window), if (facts$window_unit == 1) " seconds"),
-    ": ", count_of(facts$events, "event"), " taken, ", count_of(facts$cells, "cell"), " held"
+    "A stream over ",
+    paste(printable(facts$modes), collapse = " x "),
+    if (is.finite(facts$window)) {
+      paste0(" with a window of ", format(facts$window), if (facts$window_unit == 1) " seconds")
+    },
+    ": ",
+    count_of(facts$events, "event"),
+    " taken, ",
+    count_of(facts$cells, "cell"),
+    " held"
   )
   print(stream_box(x))
   invisible(x)

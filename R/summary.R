@@ -43,8 +43,14 @@ summary_format <- 1L
 # `result` comes from the engine; `extra` has more columns for the table.
 new_summary <- function(result, tensor, method, settings, extra = list()) {
   parts <- list(
-    format = summary_format, boxes = result$boxes, tensor = tensor, method = method, settings = settings,
-    stop = result$stop, candidates = result$candidates, null_rss = result$rss[1],
+    format = summary_format,
+    boxes = result$boxes,
+    tensor = tensor,
+    method = method,
+    settings = settings,
+    stop = result$stop,
+    candidates = result$candidates,
+    null_rss = result$rss[1],
     figures = c(result[c("area", "density", "excess")], list(rss = result$rss[-1]), extra)
   )
   structure(result$boxes, parts = parts, class = "box_summary")
@@ -54,11 +60,20 @@ new_summary <- function(result, tensor, method, settings, extra = list()) {
 summary_parts <- function(x, arg = "x") {
   check_given(x, arg)
   if (!inherits(x, "box_summary")) {
-    refuse_argument(arg, "a summary, as from `boxclust()`", x, "To make one of your own boxes, use `box_fit()`.")
+    refuse_argument(
+      arg,
+      "a summary, as from `boxclust()`",
+      x,
+      "To make one of your own boxes, use `box_fit()`."
+    )
   }
   parts <- attr(x, "parts", exact = TRUE)
-  sound <- is.list(x) && is.list(parts) && check_format(parts[["format"]], summary_format, "summary") &&
-    identical(bare_vector(x), parts[["boxes"]]) && has_sound_figures(parts) && has_sound_settings(parts)
+  sound <- is.list(x) &&
+    is.list(parts) &&
+    check_format(parts[["format"]], summary_format, "summary") &&
+    identical(bare_vector(x), parts[["boxes"]]) &&
+    has_sound_figures(parts) &&
+    has_sound_settings(parts)
   if (!sound) {
     fail(
       "The summary is damaged, or its boxes were edited.",
@@ -71,14 +86,19 @@ summary_parts <- function(x, arg = "x") {
 
 has_sound_figures <- function(parts) {
   figures <- parts[["figures"]]
-  is.list(figures) && all(c("area", "density", "excess", "rss") %in% names(figures)) &&
-    all(vapply(figures, is.double, NA)) && all(lengths(figures) == length(parts[["boxes"]])) &&
-    !anyNA(figures$rss) && is_number(parts[["null_rss"]])
+  is.list(figures) &&
+    all(c("area", "density", "excess", "rss") %in% names(figures)) &&
+    all(vapply(figures, is.double, NA)) &&
+    all(lengths(figures) == length(parts[["boxes"]])) &&
+    !anyNA(figures$rss) &&
+    is_number(parts[["null_rss"]])
 }
 
 has_sound_settings <- function(parts) {
-  is.list(parts[["settings"]]) && !is.null(check_baseline(parts$settings[["baseline"]])) &&
-    isTRUE(parts[["method"]] %in% names(method_titles)) && is_string(parts[["stop"]])
+  is.list(parts[["settings"]]) &&
+    !is.null(check_baseline(parts$settings[["baseline"]])) &&
+    isTRUE(parts[["method"]] %in% names(method_titles)) &&
+    is_string(parts[["stop"]])
 }
 
 #' @rdname box_summary
@@ -109,15 +129,23 @@ as.list.box_summary <- function(x, ...) {
 
 #' @rdname box_summary
 #' @export
-as.data.frame.box_summary <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint: object_name_linter.
+as.data.frame.box_summary <- function(x, row.names = NULL, optional = FALSE, ...) {
+  # nolint: object_name_linter.
   parts <- summary_parts(x)
   modes <- names(parts$tensor$dimnames)
-  sizes <- lapply(seq_along(modes), function(mode) vapply(parts$boxes, function(box) length(box[[mode]]), 0L))
+  sizes <- lapply(seq_along(modes), function(mode) {
+    vapply(parts$boxes, function(box) length(box[[mode]]), 0L)
+  })
   figures <- parts$figures
   new_data_frame(c(
-    list(box = seq_along(x)), stats::setNames(sizes, paste0("size_", modes)),
+    list(box = seq_along(x)),
+    stats::setNames(sizes, paste0("size_", modes)),
     figures[c("area", "density", "excess")],
-    list(gain = -diff(c(parts$null_rss, figures$rss)), rss = figures$rss, explained = explained(figures$rss, parts)),
+    list(
+      gain = -diff(c(parts$null_rss, figures$rss)),
+      rss = figures$rss,
+      explained = explained(figures$rss, parts)
+    ),
     figures[intersect(c("p_value", "error"), names(figures))]
   ))
 }

@@ -18,7 +18,9 @@ list_cells <- function(x, options) {
     array_cells(if (inherits(x, "ftable")) as.table(x) else x, options)
   } else {
     refuse_argument(
-      "x", "an array, a matrix, a sparse object or a data frame, with two or more modes", x,
+      "x",
+      "an array, a matrix, a sparse object or a data frame, with two or more modes",
+      x,
       if (is_string(x)) "To read a file, use `read_tensor()`."
     )
   }
@@ -27,7 +29,12 @@ list_cells <- function(x, options) {
 check_values <- function(values, what) {
   if (!is.numeric(values) && !is.logical(values)) {
     fail(
-      paste0(what, " must hold numbers or logicals, not ", if (is.object(values)) class(values)[1] else typeof(values), " values."),
+      paste0(
+        what,
+        " must hold numbers or logicals, not ",
+        if (is.object(values)) class(values)[1] else typeof(values),
+        " values."
+      ),
       "Convert them first, for example with `as.numeric()`."
     )
   }
@@ -42,7 +49,9 @@ array_cells <- function(x, options) {
     return(spell_out_cells(cells, which(is.na(x) | x != 0)))
   }
   if (is.na(options$absent) && !anyNA(x) && any(x == 0)) {
-    hint("An array has no absent cells, so its zeros stay zeros. Set them to NA if they are unobserved.")
+    hint(
+      "An array has no absent cells, so its zeros stay zeros. Set them to NA if they are unobserved."
+    )
   }
   cells
 }
@@ -94,9 +103,13 @@ stored_values <- function(tensor) {
 tensor_cells <- function(x, options) {
   describe_tensor(x)
   if (is.na(options$absent)) {
-    fail("`absent` cannot change a tensor that is already built.", "Give it to the `as_fuzzy_tensor()` call on the data.")
+    fail(
+      "`absent` cannot change a tensor that is already built.",
+      "Give it to the `as_fuzzy_tensor()` call on the data."
+    )
   }
-  lifts_zero <- !is.null(options$transform) && !isTRUE(explain_failure(options$transform(0), "`transform` failed on 0.") == 0)
+  lifts_zero <- !is.null(options$transform) &&
+    !isTRUE(explain_failure(options$transform(0), "`transform` failed on 0.") == 0)
   if (!is.null(x$index) && !is.na(x$absent) && lifts_zero) {
     return(new_cells(x$dimnames, as.array(x), terms = x$terms) |> tie_modes(x$undirected))
   }

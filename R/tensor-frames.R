@@ -1,6 +1,9 @@
 frame_cells <- function(x, options) {
   if (nrow(x) == 0) {
-    fail("The data has no rows, so there is nothing to summarize.", "Check the step that filtered or read it.")
+    fail(
+      "The data has no rows, so there is nothing to summarize.",
+      "Check the step that filtered or read it."
+    )
   }
   if (!is.null(options$formula)) {
     terms <- formula_terms(options$formula, names(x))
@@ -30,7 +33,8 @@ is_wide <- function(columns, any_numbers) {
   for (column in columns[-1]) {
     if (!is_value_column(column, any_numbers)) return(FALSE)
   }
-  is_value_column(columns[[1]], FALSE) && all(vapply(columns, is_value_column, NA, FALSE)) ||
+  is_value_column(columns[[1]], FALSE) &&
+    all(vapply(columns, is_value_column, NA, FALSE)) ||
     (length(columns) > 2 && has_row_labels(columns, any_numbers))
 }
 
@@ -46,7 +50,10 @@ wide_cells <- function(columns, row_names, any_numbers) {
   dimnames <- list(row_names, NULL)
   order <- seq_along(row_names)
   if (has_row_labels(columns, any_numbers)) {
-    rows <- index_column(if (is.factor(columns[[1]])) droplevels(columns[[1]]) else columns[[1]], names(columns)[1])
+    rows <- index_column(
+      if (is.factor(columns[[1]])) droplevels(columns[[1]]) else columns[[1]],
+      names(columns)[1]
+    )
     dimnames <- stats::setNames(list(rows$labels, NULL), c(names(columns)[1], ""))
     order <- order(rows$codes)
     columns <- columns[-1]
@@ -76,12 +83,20 @@ guess_columns <- function(columns, any_numbers) {
     range <- range(columns[[last]], na.rm = TRUE)
     fail(
       paste0(
-        "The last column, `", names(columns)[last], "`, ranges from ", format(range[1]), " to ",
-        format(range[2]), ", outside [0, 1], so it is unclear what it is."
+        "The last column, `",
+        names(columns)[last],
+        "`, ranges from ",
+        format(range[1]),
+        " to ",
+        format(range[2]),
+        ", outside [0, 1], so it is unclear what it is."
       ),
       paste0("If it is a mode, use the formula `~ ", paste(terms, collapse = " + "), "`."),
       paste0(
-        "If it is the value, use `", terms[last], " ~ ", paste(terms[-last], collapse = " + "),
+        "If it is the value, use `",
+        terms[last],
+        " ~ ",
+        paste(terms[-last], collapse = " + "),
         "` with a `transform`, such as `fuzzy_linear()`."
       )
     )
@@ -99,8 +114,10 @@ long_cells <- function(columns, options) {
     check_values(columns$value, paste0("The value, `", columns$value_name, "`,"))
   }
   cells <- new_cells(
-    stats::setNames(lapply(modes, `[[`, "labels"), names), values,
-    unname(lapply(modes, `[[`, "codes")), options$absent,
+    stats::setNames(lapply(modes, `[[`, "labels"), names),
+    values,
+    unname(lapply(modes, `[[`, "codes")),
+    options$absent,
     terms = columns$terms
   )
   cells$sorted <- !vapply(columns$modes, is.factor, NA)

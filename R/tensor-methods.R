@@ -27,13 +27,13 @@ NULL
 #' @rdname fuzzy_tensor-methods
 #' @export
 dim.fuzzy_tensor <- function(x) {
-  check_tensor(x)$dim
+  .subset2(x, "dim")
 }
 
 #' @rdname fuzzy_tensor-methods
 #' @export
 dimnames.fuzzy_tensor <- function(x) {
-  check_tensor(x)$dimnames
+  .subset2(x, "dimnames")
 }
 
 describe_tensor <- function(x) {
@@ -46,9 +46,14 @@ summary.fuzzy_tensor <- function(object, ...) {
   facts <- describe_tensor(object)
   structure(
     list(
-      modes = lengths(object$dimnames), cells = facts$cells, mean = facts$mean, range = facts$range,
-      nonzero = facts$nonzero / facts$cells, unobserved = 1 - facts$observed / facts$cells,
-      undirected = names(object$dimnames)[object$undirected], boolean = is.raw(object$values),
+      modes = lengths(object$dimnames),
+      cells = facts$cells,
+      mean = facts$mean,
+      range = facts$range,
+      nonzero = facts$nonzero / facts$cells,
+      unobserved = 1 - facts$observed / facts$cells,
+      undirected = names(object$dimnames)[object$undirected],
+      boolean = is.raw(object$values),
       labels = lapply(object$dimnames, utils::head, 40)
     ),
     class = "summary.fuzzy_tensor"
@@ -58,7 +63,11 @@ summary.fuzzy_tensor <- function(object, ...) {
 #' @export
 print.summary.fuzzy_tensor <- function(x, ...) {
   write_wrapped(
-    "A ", if (x$boolean) "Boolean" else "fuzzy", " tensor: ", format_dim(x$modes), ", ",
+    "A ",
+    if (x$boolean) "Boolean" else "fuzzy",
+    " tensor: ",
+    format_dim(x$modes),
+    ", ",
     count_of(x$cells, "cell")
   )
   print_sides(x$modes, x$labels)
@@ -66,8 +75,17 @@ print.summary.fuzzy_tensor <- function(x, ...) {
     write_wrapped("Undirected: ", enumerate(printable(x$undirected)), " are one set of vertices")
   }
   write_wrapped(
-    "Mean ", format_number(x$mean), ", from ", format_number(x$range[1]), " to ", format_number(x$range[2]), "; ",
-    format_share(x$nonzero), " of cells are non-zero and ", format_share(x$unobserved), " unobserved"
+    "Mean ",
+    format_number(x$mean),
+    ", from ",
+    format_number(x$range[1]),
+    " to ",
+    format_number(x$range[2]),
+    "; ",
+    format_share(x$nonzero),
+    " of cells are non-zero and ",
+    format_share(x$unobserved),
+    " unobserved"
   )
   invisible(x)
 }
@@ -82,7 +100,7 @@ print.fuzzy_tensor <- function(x, ...) {
 #' @rdname fuzzy_tensor-methods
 #' @export
 as.array.fuzzy_tensor <- function(x, ...) {
-  check_array_size(dim(x), "Use `as.data.frame()` for the cells that are not 0.")
+  check_array_size(check_tensor(x)$dim, "Use `as.data.frame()` for the cells that are not 0.")
   describe_tensor(x)
   if (is.null(x$index)) {
     return(array(stored_values(x), x$dim, x$dimnames))
@@ -90,7 +108,10 @@ as.array.fuzzy_tensor <- function(x, ...) {
   result <- native(array(x$absent, x$dim, x$dimnames))
   result[do.call(cbind, x$index)] <- stored_values(x)
   if (!is.null(x$undirected)) {
-    result[do.call(cbind, replace(x$index, x$undirected, x$index[rev(x$undirected)]))] <- stored_values(x)
+    result[do.call(
+      cbind,
+      replace(x$index, x$undirected, x$index[rev(x$undirected)])
+    )] <- stored_values(x)
     loops <- as.matrix(expand.grid(lapply(replace(x$dim, x$undirected[2], 1), seq_len)))
     loops[, x$undirected[2]] <- loops[, x$undirected[1]]
     result[loops] <- NA
@@ -101,7 +122,10 @@ as.array.fuzzy_tensor <- function(x, ...) {
 #' @export
 as.matrix.fuzzy_tensor <- function(x, ...) {
   if (length(dim(x)) != 2) {
-    fail(paste0("A matrix has two modes, and this tensor has ", length(dim(x)), "."), "Use `as.array()`.")
+    fail(
+      paste0("A matrix has two modes, and this tensor has ", length(dim(x)), "."),
+      "Use `as.array()`."
+    )
   }
   as.array(x)
 }
@@ -113,7 +137,10 @@ listed_cells <- function(x) {
   if (!is.null(x$index)) {
     return(cells)
   }
-  if (facts$cells - facts$observed > facts$observed - facts$nonzero && 2 * facts$observed < facts$cells) {
+  if (
+    facts$cells - facts$observed > facts$observed - facts$nonzero &&
+      2 * facts$observed < facts$cells
+  ) {
     cells$absent <- NA_real_
     return(spell_out_cells(cells, which(!is.na(cells$values))))
   }
@@ -122,9 +149,14 @@ listed_cells <- function(x) {
 
 #' @rdname fuzzy_tensor-methods
 #' @export
-as.data.frame.fuzzy_tensor <- function(x, row.names = NULL, optional = FALSE, ...) { # nolint: object_name_linter.
+as.data.frame.fuzzy_tensor <- function(x, row.names = NULL, optional = FALSE, ...) {
+  # nolint: object_name_linter.
   cells <- listed_cells(x)
-  columns <- Map(function(labels, codes) structure(codes, levels = labels, class = "factor"), x$dimnames, cells$index)
+  columns <- Map(
+    function(labels, codes) structure(codes, levels = labels, class = "factor"),
+    x$dimnames,
+    cells$index
+  )
   columns <- c(columns, list(value = cells$values))
   new_data_frame(stats::setNames(columns, make.unique(names(columns))))
 }

@@ -14,7 +14,9 @@ tie_modes <- function(cells, undirected) {
   vertices <- join_vertices(cells$dimnames[pair], all(cells$sorted[pair] %||% FALSE))
   ends <- lapply(pair, function(mode) match(cells$dimnames[[mode]], vertices)[cells$index[[mode]]])
   direction <- sign(ends[[2]] - ends[[1]])
-  kept <- which(if (whole_array) direction %in% filled_triangles(cells$values, direction) else direction != 0)
+  kept <- which(
+    if (whole_array) direction %in% filled_triangles(cells$values, direction) else direction != 0
+  )
   cells$index[pair] <- list(do.call(pmin, ends), do.call(pmax, ends))
   cells$dimnames[pair] <- list(vertices)
   cells$dim[pair] <- length(vertices)
@@ -27,17 +29,30 @@ tie_modes <- function(cells, undirected) {
 join_vertices <- function(labels, sorted) {
   vertices <- union(labels[[1]], labels[[2]])
   if (length(vertices) < 2) {
-    fail("`undirected` needs at least two vertices, and there is one.", "Check which modes it names.")
+    fail(
+      "`undirected` needs at least two vertices, and there is one.",
+      "Check which modes it names."
+    )
   }
   if (sorted) sort_labels(vertices) else vertices
 }
 
 # An array often gives one triangle and leaves the other all 0 or all NA.
 filled_triangles <- function(values, direction) {
-  content <- vapply(c(-1, 1), function(side) {
-    triangle <- values[direction == side]
-    if (all(is.na(triangle))) 0 else if (!anyNA(triangle) && all(triangle == 0)) 1 else 2
-  }, 0)
+  content <- vapply(
+    c(-1, 1),
+    function(side) {
+      triangle <- values[direction == side]
+      if (all(is.na(triangle))) {
+        0
+      } else if (!anyNA(triangle) && all(triangle == 0)) {
+        1
+      } else {
+        2
+      }
+    },
+    0
+  )
   c(-1, 1)[content == max(content)]
 }
 
@@ -46,7 +61,10 @@ symmetric_modes <- function(tensor, threads) {
   for (second in which(duplicated(tensor$dim) & tensor$dim > 1)) {
     for (first in which(tensor$dim[seq_len(second - 1)] == tensor$dim[second])) {
       mirror <- match(tensor$dimnames[[first]], tensor$dimnames[[second]])
-      if (!anyNA(mirror) && engine(cpp_is_symmetric, tensor, c(first, second), mirror, threads = threads)) {
+      if (
+        !anyNA(mirror) &&
+          engine(cpp_is_symmetric, tensor, c(first, second), mirror, threads = threads)
+      ) {
         return(names(tensor$dimnames)[c(first, second)])
       }
     }
@@ -58,7 +76,9 @@ suggest_undirected <- function(tensor) {
   if (is.character(tensor$symmetric)) {
     hint(
       "Two modes have the same labels and symmetric values. If they are one set of vertices, use ",
-      "`undirected = c(", paste(quote_text(tensor$symmetric), collapse = ", "), ")` to find communities."
+      "`undirected = c(",
+      paste(quote_text(tensor$symmetric), collapse = ", "),
+      ")` to find communities."
     )
   }
 }

@@ -58,8 +58,15 @@
 #' )
 #' as.array(stars)
 #' @export
-as_fuzzy_tensor <- function(x, formula = NULL, aggregate = NULL, transform = NULL, absent = 0,
-                            undirected = NULL, ...) {
+as_fuzzy_tensor <- function(
+  x,
+  formula = NULL,
+  aggregate = NULL,
+  transform = NULL,
+  absent = 0,
+  undirected = NULL,
+  ...
+) {
   check_dots(...)
   check_given(x)
   build_tensor(x, formula, aggregate, transform, absent, undirected)
@@ -76,33 +83,56 @@ tensor_argument <- function(x, ..., .threads = getOption("boxclust.threads", 2))
   is_formula <- inherits(x, "formula")
   check_dots(..., .allowed = c(tensor_arguments, if (is_formula) "data"), .known = known)
   if (...length() > length(tensor_arguments) || anyDuplicated(setdiff(...names(), ""))) {
-    fail("`...` has too many arguments.", paste0("It takes ", enumerate(quote_code(tensor_arguments)), "."))
+    fail(
+      "`...` has too many arguments.",
+      paste0("It takes ", enumerate(quote_code(tensor_arguments)), ".")
+    )
   }
   if (!is_formula) {
     return(build_tensor(x, ..., threads = .threads))
   }
   from_formula <- function(data = NULL, ...) {
     if (is.null(data) || "formula" %in% ...names()) {
-      fail("A formula needs its data frame, once.", "Write the call as `f(value ~ a + b, data = ...)`.")
+      fail(
+        "A formula needs its data frame, once.",
+        "Write the call as `f(value ~ a + b, data = ...)`."
+      )
     }
     build_tensor(data, x, ..., threads = .threads)
   }
   from_formula(...)
 }
 
-build_tensor <- function(x, formula = NULL, aggregate = NULL, transform = NULL, absent = 0,
-                         undirected = NULL, threads = getOption("boxclust.threads", 2)) {
+build_tensor <- function(
+  x,
+  formula = NULL,
+  aggregate = NULL,
+  transform = NULL,
+  absent = 0,
+  undirected = NULL,
+  threads = getOption("boxclust.threads", 2)
+) {
   options <- tensor_options(formula, aggregate, transform, absent, undirected)
   if (inherits(x, "fuzzy_tensor") && identical(options, tensor_options())) {
     return(check_tensor(x))
   }
-  finish_tensor(list_cells(x, options), options, threads)
+  native(finish_tensor(list_cells(x, options), options, threads))
 }
 
-tensor_options <- function(formula = NULL, aggregate = NULL, transform = NULL, absent = 0,
-                           undirected = NULL) {
+tensor_options <- function(
+  formula = NULL,
+  aggregate = NULL,
+  transform = NULL,
+  absent = 0,
+  undirected = NULL
+) {
   if (!is.null(formula) && !inherits(formula, "formula")) {
-    refuse_argument("formula", "a formula such as `value ~ a + b`", formula, "Arguments after the data must be named.")
+    refuse_argument(
+      "formula",
+      "a formula such as `value ~ a + b`",
+      formula,
+      "Arguments after the data must be named."
+    )
   }
   if (!is.null(aggregate)) {
     check_choice(aggregate, c("sum", "mean", "max", "min", "count"))
@@ -110,12 +140,19 @@ tensor_options <- function(formula = NULL, aggregate = NULL, transform = NULL, a
   if (!is.null(transform) && !is.function(transform)) {
     refuse_argument("transform", "a function, such as `fuzzy_linear(0, 10)`", transform)
   }
-  if (!is.atomic(absent) || length(absent) != 1 || !(is.na(absent) || identical(as.vector(absent) == 0, TRUE))) {
+  if (
+    !is.atomic(absent) ||
+      length(absent) != 1 ||
+      !(is.na(absent) || identical(as.vector(absent) == 0, TRUE))
+  ) {
     refuse_argument("absent", "0 or NA", absent)
   }
   list(
-    formula = formula, aggregate = aggregate, transform = transform,
-    absent = if (is.na(absent)) NA_real_ else 0, undirected = undirected
+    formula = formula,
+    aggregate = aggregate,
+    transform = transform,
+    absent = if (is.na(absent)) NA_real_ else 0,
+    undirected = undirected
   )
 }
 
@@ -127,8 +164,13 @@ new_cells <- function(dimnames, values, index = NULL, absent = 0, undirected = N
     check_limit(length(values), "stored", "The data lists %s cells", "Summarize a part of it.")
   }
   list(
-    dim = dim, dimnames = dimnames, values = values, index = index, absent = absent,
-    undirected = undirected, terms = terms
+    dim = dim,
+    dimnames = dimnames,
+    values = values,
+    index = index,
+    absent = absent,
+    undirected = undirected,
+    terms = terms
   )
 }
 
@@ -169,12 +211,20 @@ merge_cells <- function(cells, aggregate, threads) {
   if (!is.null(aggregate)) {
     refuse_infinite(cells)
   }
-  merged <- engine(cpp_merge_cells, cells, aggregate %||% cells$repeats %||% "refuse", threads = threads)
+  merged <- engine(
+    cpp_merge_cells,
+    cells,
+    aggregate %||% cells$repeats %||% "refuse",
+    threads = threads
+  )
   if (!is.null(merged$conflict)) {
     fail(
       paste0(
-        "The cell ", describe_cell(cells, merged$conflict[1]), " is repeated with different values: ",
-        enumerate(as.character(cells$values[merged$conflict])), "."
+        "The cell ",
+        describe_cell(cells, merged$conflict[1]),
+        " is repeated with different values: ",
+        enumerate(as.character(cells$values[merged$conflict])),
+        "."
       ),
       if (!is.null(cells$undirected)) "The two directions of an edge are one cell.",
       "Set `aggregate` to \"sum\", \"mean\", \"max\", \"min\" or \"count\" to merge repeats."
@@ -193,9 +243,19 @@ transform_values <- function(cells, transform) {
     return(values)
   }
   result <- explain_failure(transform(given), "`transform` failed on the values.")
-  if (is.function(result) || !(is.numeric(result) || is.logical(result)) || length(result) != length(given)) {
+  if (
+    is.function(result) ||
+      !(is.numeric(result) || is.logical(result)) ||
+      length(result) != length(given)
+  ) {
     fail(
-      paste0("`transform` must give a number for each of the ", length(given), " values, not ", describe_value(result), "."),
+      paste0(
+        "`transform` must give a number for each of the ",
+        length(given),
+        " values, not ",
+        describe_value(result),
+        "."
+      ),
       "Pass a vectorised function, such as `fuzzy_linear(0, 10)` or `function(x) pmin(x, 1)`."
     )
   }
@@ -215,25 +275,48 @@ pack_cells <- function(cells, transformed, threads) {
     shown <- signif(packed$range, if (packed$range[2] > 1 && packed$range[2] < 1.001) 17 else 6)
     fail(
       paste0(
-        "Values must be within [0, 1], but ", if (transformed) "after `transform` ", "they range from ",
-        format(shown[1], digits = 15), " to ", format(shown[2], digits = if (shown[2] < 1.001) 17 else 6), "."
+        "Values must be within [0, 1], but ",
+        if (transformed) "after `transform` ",
+        "they range from ",
+        format(shown[1], digits = 15),
+        " to ",
+        format(shown[2], digits = if (shown[2] < 1.001) 17 else 6),
+        "."
       ),
-      paste0("Map them with `transform`, for example `transform = fuzzy_linear()` or `fuzzy_rank()`.")
+      paste0(
+        "Map them with `transform`, for example `transform = fuzzy_linear()` or `fuzzy_rank()`."
+      )
     )
   }
   if (packed$observed == 0) {
-    fail("No cell is observed, so there is nothing to summarize.", "Give at least one value that is not NA.")
+    fail(
+      "No cell is observed, so there is nothing to summarize.",
+      "Give at least one value that is not NA."
+    )
   }
-  check_limit(packed$stored, "stored", "The tensor would store %s values", "Summarize a part of it.")
+  check_limit(
+    packed$stored,
+    "stored",
+    "The tensor would store %s values",
+    "Summarize a part of it."
+  )
   values <- packed$values %||% cells$values
   if (!is.null(attributes(values))) {
     values <- bare_vector(values)
   }
   tensor <- list(
-    format = tensor_format, dim = cells$dim, dimnames = cells$dimnames, values = values,
-    index = packed$index, absent = packed$absent, undirected = cells$undirected, terms = cells$terms
+    format = tensor_format,
+    dim = cells$dim,
+    dimnames = cells$dimnames,
+    values = values,
+    index = packed$index,
+    absent = packed$absent,
+    undirected = cells$undirected,
+    terms = cells$terms
   )
-  tensor["symmetric"] <- list(if (packed$varied && is.null(cells$undirected)) symmetric_modes(tensor, threads))
+  tensor["symmetric"] <- list(
+    if (packed$varied && is.null(cells$undirected)) symmetric_modes(tensor, threads)
+  )
   structure(tensor, class = "fuzzy_tensor")
 }
 
@@ -258,9 +341,12 @@ check_format <- function(format, current, what) {
 # The engine checks the cells themselves, in its first pass over them.
 check_tensor <- function(x) {
   fields <- c("dim", "dimnames", "values", "index", "absent", "undirected")
-  sound <- inherits(x, "fuzzy_tensor") && is.list(x) &&
-    check_format(x[["format"]], tensor_format, "tensor") && all(fields %in% names(x)) &&
-    has_sound_labels(x) && (identical(x$absent, 0) || identical(x$absent, NA_real_))
+  sound <- inherits(x, "fuzzy_tensor") &&
+    is.list(x) &&
+    check_format(x[["format"]], tensor_format, "tensor") &&
+    all(fields %in% names(x)) &&
+    has_sound_labels(x) &&
+    (identical(x$absent, 0) || identical(x$absent, NA_real_))
   if (!sound) {
     fail("The tensor is damaged.", "Build it again from its data with `as_fuzzy_tensor()`.")
   }
@@ -269,6 +355,9 @@ check_tensor <- function(x) {
 
 has_sound_labels <- function(x) {
   labels <- x[["dimnames"]]
-  is.list(labels) && !is.null(names(labels)) && all(vapply(labels, is.character, NA)) &&
-    identical(lengths(labels, use.names = FALSE), x[["dim"]])
+  is.list(labels) &&
+    !is.null(names(labels)) &&
+    all(vapply(labels, is.character, NA)) &&
+    identical(lengths(labels, use.names = FALSE), x[["dim"]]) &&
+    !anyNA(names(labels))
 }

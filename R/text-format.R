@@ -38,12 +38,18 @@ write_tensor <- function(x, file, ..., boolean = FALSE, sep = " ", element_sep =
   tensor <- tensor_argument(x, ...)
   facts <- describe_tensor(tensor)
   if (facts$observed < facts$cells) {
-    fail("The format cannot hold unobserved cells: they would be read as 0.", "Keep the tensor with `saveRDS()`.")
+    fail(
+      "The format cannot hold unobserved cells: they would be read as 0.",
+      "Keep the tensor with `saveRDS()`."
+    )
   }
   Map(check_writable, tensor$dimnames, names(tensor$dimnames), paste0(sep, element_sep))
   cells <- with_every_element(listed_cells(tensor), tensor$undirected)
   if (boolean && any(cells$values != 1)) {
-    fail("A Boolean file can hold neither a value between 0 and 1 nor an element that is all 0.", "Use `boolean = FALSE`.")
+    fail(
+      "A Boolean file can hold neither a value between 0 and 1 nor an element that is all 0.",
+      "Use `boolean = FALSE`."
+    )
   }
   fields <- Map(`[`, tensor$dimnames, cells$index)
   if (!boolean) {
@@ -56,7 +62,9 @@ write_tensor <- function(x, file, ..., boolean = FALSE, sep = " ", element_sep =
 with_every_element <- function(cells, undirected) {
   for (mode in setdiff(seq_along(cells$dim), undirected[2])) {
     tied <- mode %in% undirected
-    unseen <- which(tabulate(unlist(cells$index[if (tied) undirected else mode]), cells$dim[mode]) == 0)
+    unseen <- which(
+      tabulate(unlist(cells$index[if (tied) undirected else mode]), cells$dim[mode]) == 0
+    )
     added <- rep(list(rep(1L, length(unseen))), length(cells$dim))
     added[undirected[2]] <- list(if (tied) 1L + (unseen == 1) else added[[1]] + 1L)
     added[[mode]] <- unseen
@@ -78,21 +86,43 @@ exact_text <- function(x) {
 check_separators <- function(sep, element_sep) {
   given <- list(sep = sep, element_sep = element_sep)
   for (arg in names(given)) {
-    if (!is_string(given[[arg]]) || !grepl("^[\t -~]+$", given[[arg]], perl = TRUE) || grepl("[0-9.eE+-]", sep)) {
-      refuse_argument(arg, "a string of ASCII characters that are no part of a number", given[[arg]])
+    if (
+      !is_string(given[[arg]]) ||
+        !grepl("^[\t -~]+$", given[[arg]], perl = TRUE) ||
+        grepl("[0-9.eE+-]", sep)
+    ) {
+      refuse_argument(
+        arg,
+        "a string of ASCII characters that are no part of a number",
+        given[[arg]]
+      )
     }
   }
   if (any(charToRaw(sep) %in% charToRaw(element_sep))) {
-    fail("`sep` and `element_sep` share a character.", "Give each its own, such as `sep = \",\", element_sep = \"|\"`.")
+    fail(
+      "`sep` and `element_sep` share a character.",
+      "Give each its own, such as `sep = \",\", element_sep = \"|\"`."
+    )
   }
 }
 
 check_writable <- function(labels, mode, separators) {
-  forbidden <- paste0(sprintf("\\x%02x", as.integer(charToRaw(paste0(separators, "\r\n")))), collapse = "")
-  bad <- is.na(labels) | !nzchar(labels) | grepl(paste0("[", forbidden, "]"), labels, perl = TRUE, useBytes = TRUE)
+  forbidden <- paste0(
+    sprintf("\\x%02x", as.integer(charToRaw(paste0(separators, "\r\n")))),
+    collapse = ""
+  )
+  bad <- is.na(labels) |
+    !nzchar(labels) |
+    grepl(paste0("[", forbidden, "]"), labels, perl = TRUE, useBytes = TRUE)
   if (any(bad)) {
     fail(
-      paste0("The label ", quote_text(labels[bad][1]), " of mode `", mode, "` is empty or holds a separator or a line break."),
+      paste0(
+        "The label ",
+        quote_text(labels[bad][1]),
+        " of mode `",
+        mode,
+        "` is empty or holds a separator or a line break."
+      ),
       "Choose other separators, such as `sep = \"\\t\", element_sep = \"|\"`, or change the label."
     )
   }
@@ -105,11 +135,15 @@ write_boxes <- function(boxes, file, sep = " ", element_sep = ",", ...) {
   check_separators(sep, element_sep)
   listed <- as_boxes(boxes)
   flat <- flatten_boxes(listed, modes_of(listed), "boxes")
-  fields <- Map(function(side, mode) {
-    check_writable(side$labels, mode, paste0(sep, element_sep))
-    owners <- rep(seq_along(listed), side$sizes)
-    vapply(split(enc2utf8(side$labels), owners), paste, "", collapse = substr(element_sep, 1, 1))
-  }, flat, names(flat))
+  fields <- Map(
+    function(side, mode) {
+      check_writable(side$labels, mode, paste0(sep, element_sep))
+      owners <- rep(seq_along(listed), side$sizes)
+      vapply(split(enc2utf8(side$labels), owners), paste, "", collapse = substr(element_sep, 1, 1))
+    },
+    flat,
+    names(flat)
+  )
   if (inherits(boxes, "box_summary")) {
     fields <- c(fields, list(sprintf("%.6g", summary_parts(boxes)$figures$density)))
   }
@@ -123,7 +157,7 @@ read_boxes <- function(file, modes, sep = " ", element_sep = ",", ...) {
   check_given(modes)
   check_separators(sep, element_sep)
   if (inherits(modes, "fuzzy_tensor")) {
-    modes <- names(dimnames(modes))
+    modes <- names(check_tensor(modes)$dimnames)
   } else if (is_number(modes) && modes %in% 2:limits$modes) {
     modes <- paste0("mode", seq_len(modes))
   }
@@ -137,16 +171,39 @@ read_boxes <- function(file, modes, sep = " ", element_sep = ",", ...) {
   new_box_list(boxes)
 }
 
-read_program_cells <- function(file, options, boolean = FALSE, sep = " ", element_sep = ",", encoding = "UTF-8") {
+read_program_cells <- function(
+  file,
+  options,
+  boolean = FALSE,
+  sep = " ",
+  element_sep = ",",
+  encoding = "UTF-8"
+) {
   check_separators(sep, element_sep)
   if (!is.null(options$formula)) {
-    fail("`formula` needs named columns, which this format does not have.", "Drop it, or use `format = \"table\"`.")
+    fail(
+      "`formula` needs named columns, which this format does not have.",
+      "Drop it, or use `format = \"table\"`."
+    )
   }
-  parsed <- engine(cpp_parse_cells, read_bytes(file, encoding), sep, element_sep, check_flag(boolean), limits)
-  modes <- Map(function(labels, codes) {
-    if (!all(validUTF8(labels))) refuse_encoding()
-    list(codes = codes, values = labels, labels = labels)
-  }, parsed$labels, parsed$index)
+  parsed <- engine(
+    cpp_parse_cells,
+    read_bytes(file, encoding),
+    sep,
+    element_sep,
+    check_flag(boolean),
+    limits
+  )
+  modes <- Map(
+    function(labels, codes) {
+      if (!all(validUTF8(labels))) {
+        refuse_encoding()
+      }
+      list(codes = codes, values = labels, labels = labels)
+    },
+    parsed$labels,
+    parsed$index
+  )
   cells <- long_cells(list(modes = lapply(modes, as_numbered), value = parsed$values), options)
   cells$repeats <- "first"
   cells

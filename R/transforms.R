@@ -36,8 +36,12 @@ fuzzy_logistic <- function(midpoint, steepness = 1) {
 #' @rdname transforms
 #' @export
 fuzzy_linear <- function(low = NULL, high = NULL) {
-  if (!is.null(low)) low <- check_number(low)
-  if (!is.null(high)) high <- check_number(high)
+  if (!is.null(low)) {
+    low <- check_number(low)
+  }
+  if (!is.null(high)) {
+    high <- check_number(high)
+  }
   if (!is.null(low) && identical(low, high)) {
     fail(paste0("`low` and `high` are both ", low, "."), "For a step, use `fuzzy_threshold()`.")
   }

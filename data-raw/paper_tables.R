@@ -10,8 +10,11 @@ fit <- nclusterbox(read_tensor(file.path(folder, "retweets.tsv.gz")))
 fit <- head(fit, box_elbow(fit))
 table <- as.data.frame(fit)
 table_1 <- data.frame(
-  users = table$size_user, teams = vapply(fit, function(box) toString(box$team), ""), weeks = table$size_week,
-  density = round(table$density, 3), rss = round(table$rss, 1)
+  users = table$size_user,
+  teams = vapply(fit, function(box) toString(box$team), ""),
+  weeks = table$size_week,
+  density = round(table$density, 3),
+  rss = round(table$rss, 1)
 )
 write.csv(table_1, "vignettes/table-1.csv", row.names = FALSE, fileEncoding = "UTF-8")
 
@@ -20,7 +23,9 @@ describe_people <- function(box) {
   teachers <- sum(classes[names(classes) == "Teachers"])
   classes <- classes[names(classes) != "Teachers"]
   paste0(
-    sum(classes), " children of ", if (length(classes) == 10) "all classes" else toString(names(classes)),
+    sum(classes),
+    " children of ",
+    if (length(classes) == 10) "all classes" else toString(names(classes)),
     if (teachers > 0) paste0(", ", teachers, " teacher")
   )
 }
@@ -34,7 +39,9 @@ describe_hours <- function(box) {
 fit <- nclusterbox(read_tensor(file.path(folder, "school.tsv.gz")), starts = Inf)
 fit <- head(fit, box_elbow(fit))
 table_6 <- data.frame(
-  people = vapply(fit, describe_people, ""), hours = vapply(fit, describe_hours, ""),
-  density = round(as.data.frame(fit)$density, 3), recovery = round(box_stability(fit), 3)
+  people = vapply(fit, describe_people, ""),
+  hours = vapply(fit, describe_hours, ""),
+  density = round(as.data.frame(fit)$density, 3),
+  recovery = round(box_stability(fit), 3)
 )
 write.csv(table_6, "vignettes/table-6.csv", row.names = FALSE)

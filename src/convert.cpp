@@ -23,8 +23,10 @@ std::vector<Index> dim_from_r(SEXP dim) {
 
 Tie tie_from_r(SEXP modes, const std::vector<Index>& dim) {
   if (Rf_isNull(modes) != FALSE) return {};
-  require(TYPEOF(modes) == INTSXP && length_of(modes) == 2 && INTEGER(modes)[0] > 0 && INTEGER(modes)[1] > 0);
-  const Tie tie{static_cast<std::size_t>(INTEGER(modes)[0] - 1), static_cast<std::size_t>(INTEGER(modes)[1] - 1)};
+  require(TYPEOF(modes) == INTSXP && length_of(modes) == 2 && INTEGER(modes)[0] > 0 &&
+          INTEGER(modes)[1] > 0);
+  const Tie tie{static_cast<std::size_t>(INTEGER(modes)[0] - 1),
+                static_cast<std::size_t>(INTEGER(modes)[1] - 1)};
   require(tie.first < tie.second && tie.second < dim.size() && dim[tie.first] == dim[tie.second]);
   return tie;
 }
@@ -52,7 +54,8 @@ Tensor shape_from_r(const Rcpp::List& tensor) {
 Tensor tensor_from_r(const Rcpp::List& tensor) {
   Tensor view = shape_from_r(tensor);
   SEXP values = tensor["values"];
-  require((TYPEOF(values) == RAWSXP || TYPEOF(values) == REALSXP) && view.stored <= std::numeric_limits<int>::max());
+  require((TYPEOF(values) == RAWSXP || TYPEOF(values) == REALSXP) &&
+          view.stored <= std::numeric_limits<int>::max());
   if (TYPEOF(values) == RAWSXP) {
     view.flags = RAW_RO(values);
   } else {
@@ -63,14 +66,16 @@ Tensor tensor_from_r(const Rcpp::List& tensor) {
 
 BaselineChoice::BaselineChoice(SEXP baseline) {
   if (TYPEOF(baseline) == STRSXP) {
-    kind = option_from_r<Baseline::Kind>(Rcpp::as<std::string>(baseline), {"mean", "slices", "independence"});
+    kind = option_from_r<Baseline::Kind>(Rcpp::as<std::string>(baseline),
+                                         {"mean", "slices", "independence"});
   } else {
     number = Rcpp::as<double>(baseline);
     if (!(number >= 0 && number <= 1)) throw Error("`baseline` must be within [0, 1].");
   }
 }
 
-std::vector<Box> boxes_from_r(const Rcpp::List& boxes, const std::vector<Index>& dim, const Tie& tie) {
+std::vector<Box> boxes_from_r(const Rcpp::List& boxes, const std::vector<Index>& dim,
+                              const Tie& tie) {
   const Rcpp::List elements = boxes["elements"];
   const Rcpp::List sizes = boxes["sizes"];
   require(length_of(elements) == dim.size() && length_of(sizes) == dim.size());
@@ -84,7 +89,8 @@ std::vector<Box> boxes_from_r(const Rcpp::List& boxes, const std::vector<Index>&
       const int count = counts[static_cast<R_xlen_t>(box)];
       require(count > 0 && count <= all.end() - next);
       Elements& members = result[box][mode];
-      for (const int* end = next + count; next != end; ++next) members.push_back(static_cast<Index>(*next) - 1);
+      for (const int* end = next + count; next != end; ++next)
+        members.push_back(static_cast<Index>(*next) - 1);
       sort_and_drop_repeats(members);
       require(members.back() < dim[mode]);
     }
@@ -92,7 +98,8 @@ std::vector<Box> boxes_from_r(const Rcpp::List& boxes, const std::vector<Index>&
   for (std::size_t box = 0; tie && box < result.size(); ++box) {
     join_vertices(tie, result[box]);
     if (result[box][tie.first].size() >= 2) continue;
-    throw Error("Box " + std::to_string(box + 1) + " has one vertex, and so no edge. Give it at least two.");
+    throw Error("Box " + std::to_string(box + 1) +
+                " has one vertex, and so no edge. Give it at least two.");
   }
   return result;
 }
@@ -104,11 +111,14 @@ Rcpp::List boxes_to_r(const std::vector<Box>& boxes, const Rcpp::List& dimnames)
       SEXP box = SET_VECTOR_ELT(result, k, Rf_allocVector(VECSXP, dimnames.size()));
       Rf_setAttrib(box, R_NamesSymbol, Rf_getAttrib(dimnames, R_NamesSymbol));
       for (R_xlen_t mode = 0; mode < dimnames.size(); ++mode) {
-        const Elements& members = boxes[static_cast<std::size_t>(k)][static_cast<std::size_t>(mode)];
+        const Elements& members =
+            boxes[static_cast<std::size_t>(k)][static_cast<std::size_t>(mode)];
         SEXP known = VECTOR_ELT(dimnames, mode);
-        SEXP labels = SET_VECTOR_ELT(box, mode, Rf_allocVector(STRSXP, static_cast<R_xlen_t>(members.size())));
+        SEXP labels = SET_VECTOR_ELT(box, mode,
+                                     Rf_allocVector(STRSXP, static_cast<R_xlen_t>(members.size())));
         R_xlen_t next = 0;
-        for (const Index member : members) SET_STRING_ELT(labels, next++, STRING_ELT(known, member));
+        for (const Index member : members)
+          SET_STRING_ELT(labels, next++, STRING_ELT(known, member));
       }
     }
     UNPROTECT(1);
@@ -117,12 +127,15 @@ Rcpp::List boxes_to_r(const std::vector<Box>& boxes, const Rcpp::List& dimnames)
 }
 
 Rcpp::List summary_to_r(const Summary& summary, const Rcpp::List& dimnames) {
-  static constexpr std::array<const char*, 7> kStops{"criterion", "max_boxes", "candidates", "perfect", "noise", "cover", "given"};
-  return Rcpp::List::create(
-      Rcpp::Named("boxes") = boxes_to_r(summary.boxes, dimnames), Rcpp::Named("area") = doubles_to_r(summary.area),
-      Rcpp::Named("density") = doubles_to_r(summary.density), Rcpp::Named("excess") = doubles_to_r(summary.excess),
-      Rcpp::Named("rss") = doubles_to_r(summary.rss), Rcpp::Named("candidates") = static_cast<double>(summary.candidates),
-      Rcpp::Named("stop") = kStops[static_cast<std::size_t>(summary.stop)]);
+  static constexpr std::array<const char*, 7> kStops{
+      "criterion", "max_boxes", "candidates", "perfect", "noise", "cover", "given"};
+  return Rcpp::List::create(Rcpp::Named("boxes") = boxes_to_r(summary.boxes, dimnames),
+                            Rcpp::Named("area") = doubles_to_r(summary.area),
+                            Rcpp::Named("density") = doubles_to_r(summary.density),
+                            Rcpp::Named("excess") = doubles_to_r(summary.excess),
+                            Rcpp::Named("rss") = doubles_to_r(summary.rss),
+                            Rcpp::Named("candidates") = static_cast<double>(summary.candidates),
+                            Rcpp::Named("stop") = kStops[static_cast<std::size_t>(summary.stop)]);
 }
 
 Rcpp::RObject allocate(SEXPTYPE type, std::size_t length) {
@@ -131,7 +144,8 @@ Rcpp::RObject allocate(SEXPTYPE type, std::size_t length) {
 
 Rcpp::RObject doubles_to_r(const std::vector<double>& values) {
   Rcpp::RObject result = allocate(REALSXP, values.size());
-  std::transform(values.begin(), values.end(), REAL(result), [](double value) { return std::isnan(value) ? NA_REAL : value; });
+  std::transform(values.begin(), values.end(), REAL(result),
+                 [](double value) { return std::isnan(value) ? NA_REAL : value; });
   return result;
 }
 
@@ -140,7 +154,8 @@ Rcpp::RObject strings_to_r(const std::vector<std::string_view>& strings) {
   Rcpp::unwindProtect([&] {
     R_xlen_t next = 0;
     for (const std::string_view text : strings) {
-      SET_STRING_ELT(result, next++, Rf_mkCharLenCE(text.data(), static_cast<int>(text.size()), CE_UTF8));
+      SET_STRING_ELT(result, next++,
+                     Rf_mkCharLenCE(text.data(), static_cast<int>(text.size()), CE_UTF8));
     }
     return R_NilValue;
   });
@@ -149,26 +164,30 @@ Rcpp::RObject strings_to_r(const std::vector<std::string_view>& strings) {
 
 Rcpp::List string_lists_to_r(const std::vector<std::vector<std::string_view>>& lists) {
   Rcpp::List result(lists.size());
-  for (std::size_t k = 0; k < lists.size(); ++k) result[static_cast<R_xlen_t>(k)] = strings_to_r(lists[k]);
+  for (std::size_t k = 0; k < lists.size(); ++k)
+    result[static_cast<R_xlen_t>(k)] = strings_to_r(lists[k]);
   return result;
 }
 
 Elements positions_from_r(const Rcpp::IntegerVector& numbers) {
   Elements positions(length_of(numbers));
-  std::transform(numbers.begin(), numbers.end(), positions.begin(), [](int number) { return static_cast<Index>(number) - 1; });
+  std::transform(numbers.begin(), numbers.end(), positions.begin(),
+                 [](int number) { return static_cast<Index>(number) - 1; });
   return positions;
 }
 
 std::vector<std::string_view> strings_from_r(SEXP strings) {
   std::vector<std::string_view> views(length_of(strings));
   const SEXP* first = STRING_PTR_RO(strings);
-  std::transform(first, first + views.size(), views.begin(), [](SEXP text) { return std::string_view(CHAR(text)); });
+  std::transform(first, first + views.size(), views.begin(),
+                 [](SEXP text) { return std::string_view(CHAR(text)); });
   return views;
 }
 
 Rcpp::RObject positions_to_r(const std::vector<Index>& positions) {
   Rcpp::RObject result = allocate(INTSXP, positions.size());
-  std::transform(positions.begin(), positions.end(), INTEGER(result), [](Index position) { return static_cast<int>(position + 1); });
+  std::transform(positions.begin(), positions.end(), INTEGER(result),
+                 [](Index position) { return static_cast<int>(position + 1); });
   return result;
 }
 

@@ -25,7 +25,8 @@ struct BaselineChoice {
 };
 
 // From what index_boxes() makes: for each mode, the boxes' elements end to end, and their sizes.
-std::vector<Box> boxes_from_r(const Rcpp::List& boxes, const std::vector<Index>& dim, const Tie& tie);
+std::vector<Box> boxes_from_r(const Rcpp::List& boxes, const std::vector<Index>& dim,
+                              const Tie& tie);
 // A list of boxes, each a list of labels named by mode.
 Rcpp::List boxes_to_r(const std::vector<Box>& boxes, const Rcpp::List& dimnames);
 Rcpp::List summary_to_r(const Summary& summary, const Rcpp::List& dimnames);
@@ -39,7 +40,9 @@ inline std::string_view text_from_r(const Rcpp::RawVector& bytes) {
 }
 
 // A count that R may give as Inf.
-inline std::size_t count_from_r(double count) { return static_cast<std::size_t>(std::min(count, 4e9)); }
+inline std::size_t count_from_r(double count) {
+  return static_cast<std::size_t>(std::min(count, 4e9));
+}
 
 // The position of `name` among `names`, as an enumerator.
 template <class Enum>

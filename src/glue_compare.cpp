@@ -24,7 +24,8 @@ struct Pair {
 SEXP cpp_jaccard(const Rcpp::List& boxes, const Rcpp::List& settings) {
   const Pair pair(boxes);
   std::vector<double> indices;
-  run(settings, [&](const Context& context) { indices = jaccard(pair.space, pair.a, pair.b, context.team); });
+  run(settings,
+      [&](const Context& context) { indices = jaccard(pair.space, pair.a, pair.b, context.team); });
   return doubles_to_r(indices);
 }
 
@@ -32,6 +33,7 @@ SEXP cpp_jaccard(const Rcpp::List& boxes, const Rcpp::List& settings) {
 double cpp_quality(const Rcpp::List& boxes, const Rcpp::List& settings) {
   const Pair pair(boxes);
   double value = 0;
-  run(settings, [&](const Context& context) { value = quality(pair.space, pair.a, pair.b, context.team); });
+  run(settings,
+      [&](const Context& context) { value = quality(pair.space, pair.a, pair.b, context.team); });
   return value;
 }

@@ -7,7 +7,8 @@ using namespace boxclust;
 namespace {
 
 template <class Find>
-Rcpp::List summarize(const Rcpp::List& tensor, const Tensor& view, const Rcpp::List& settings, Find find) {
+Rcpp::List summarize(const Rcpp::List& tensor, const Tensor& view, const Rcpp::List& settings,
+                     Find find) {
   Decomposition found;
   Summary summary;
   run(settings, [&](const Context& context) {
@@ -24,15 +25,23 @@ Rcpp::List summarize(const Rcpp::List& tensor, const Tensor& view, const Rcpp::L
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_getf(const Rcpp::List& tensor, const Rcpp::List& options, const Rcpp::List& settings) {
-  const GetfSettings chosen{count_from_r(Rcpp::as<double>(options["max_boxes"])), Rcpp::as<double>(options["tolerance"]),
-                            Rcpp::as<double>(options["cover"]), Rcpp::as<bool>(options["exhaustive"]), Rcpp::as<bool>(options["refine"])};
-  return summarize(tensor, tensor_from_r(tensor), settings, [&](const Shifted& shifted, Team& team) { return decompose(shifted, chosen, team); });
+Rcpp::List cpp_getf(const Rcpp::List& tensor, const Rcpp::List& options,
+                    const Rcpp::List& settings) {
+  const GetfSettings chosen{
+      count_from_r(Rcpp::as<double>(options["max_boxes"])), Rcpp::as<double>(options["tolerance"]),
+      Rcpp::as<double>(options["cover"]), Rcpp::as<bool>(options["exhaustive"]),
+      Rcpp::as<bool>(options["refine"])};
+  return summarize(
+      tensor, tensor_from_r(tensor), settings,
+      [&](const Shifted& shifted, Team& team) { return decompose(shifted, chosen, team); });
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_fit_boolean(const Rcpp::List& tensor, const Rcpp::List& boxes, const Rcpp::List& settings) {
+Rcpp::List cpp_fit_boolean(const Rcpp::List& tensor, const Rcpp::List& boxes,
+                           const Rcpp::List& settings) {
   const Tensor view = tensor_from_r(tensor);
   const std::vector<Box> given = boxes_from_r(boxes, view.dim, view.tie);
-  return summarize(tensor, view, settings, [&](const Shifted& shifted, Team& team) { return count_errors(shifted, given, team); });
+  return summarize(tensor, view, settings, [&](const Shifted& shifted, Team& team) {
+    return count_errors(shifted, given, team);
+  });
 }

@@ -58,7 +58,8 @@ Rcpp::List cpp_number_values(SEXP x) {
   } else {
     firsts = number_keys(TYPEOF(x) == LGLSXP ? LOGICAL_RO(x) : INTEGER_RO(x), rows, INTEGER(codes));
   }
-  return Rcpp::List::create(Rcpp::Named("codes") = codes, Rcpp::Named("firsts") = positions_to_r(firsts));
+  return Rcpp::List::create(Rcpp::Named("codes") = codes,
+                            Rcpp::Named("firsts") = positions_to_r(firsts));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -9,7 +9,8 @@ namespace {
 
 // From what model_of() makes.
 struct FittedModel {
-  explicit FittedModel(const Rcpp::List& model) : tensor(tensor_from_r(model["tensor"])), baseline(static_cast<SEXP>(model["baseline"])) {
+  explicit FittedModel(const Rcpp::List& model)
+      : tensor(tensor_from_r(model["tensor"])), baseline(static_cast<SEXP>(model["baseline"])) {
     const Rcpp::NumericVector excess = model["excess"];
     for (Box& box : boxes_from_r(model["boxes"], tensor.dim, tensor.tie)) {
       const double level = excess.at(boxes.size());
@@ -25,15 +26,18 @@ struct FittedModel {
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_predict_cells(const Rcpp::List& fit, const Rcpp::List& index, const Rcpp::List& settings) {
+Rcpp::List cpp_predict_cells(const Rcpp::List& fit, const Rcpp::List& index,
+                             const Rcpp::List& settings) {
   const FittedModel model(fit);
   const auto rows = static_cast<std::size_t>(Rf_xlength(index[0]));
   std::vector<const int*> columns;
   for (SEXP column : index) columns.push_back(INTEGER_RO(column));
   const Rcpp::RObject fitted = allocate(REALSXP, rows);
   const Rcpp::RObject boxes = allocate(INTSXP, rows);
-  run(settings, [&, fitted_out = REAL(fitted), boxes_out = INTEGER(boxes), na = NA_REAL](const Context& context) {
-    predict_cells(model.baseline.shift(model.tensor, context.team), model.boxes, columns, rows, na, fitted_out, boxes_out, context.team);
+  run(settings, [&, fitted_out = REAL(fitted), boxes_out = INTEGER(boxes),
+                 na = NA_REAL](const Context& context) {
+    predict_cells(model.baseline.shift(model.tensor, context.team), model.boxes, columns, rows, na,
+                  fitted_out, boxes_out, context.team);
   });
   return Rcpp::List::create(Rcpp::Named("fitted") = fitted, Rcpp::Named("box") = boxes);
 }
@@ -42,9 +46,11 @@ Rcpp::List cpp_predict_cells(const Rcpp::List& fit, const Rcpp::List& index, con
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_predict_array(const Rcpp::List& fit, bool residuals, const Rcpp::List& settings) {
   const FittedModel model(fit);
-  Rcpp::RObject values = allocate(REALSXP, strides_of(model.tensor.dim).back() * model.tensor.dim.back());
+  Rcpp::RObject values =
+      allocate(REALSXP, strides_of(model.tensor.dim).back() * model.tensor.dim.back());
   run(settings, [&, out = REAL(values), na = NA_REAL](const Context& context) {
-    predict_array(model.baseline.shift(model.tensor, context.team), model.boxes, residuals, na, out, context.team);
+    predict_array(model.baseline.shift(model.tensor, context.team), model.boxes, residuals, na, out,
+                  context.team);
   });
   const Rcpp::List tensor = fit["tensor"];
   values.attr("dim") = tensor["dim"];
@@ -64,7 +70,8 @@ SEXP cpp_coarsen(const Rcpp::List& tensor, const Rcpp::List& bins, const Rcpp::L
 
 // By box, then by mode, then by element.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_member_means(const Rcpp::List& tensor, const Rcpp::List& boxes, const Rcpp::List& settings) {
+SEXP cpp_member_means(const Rcpp::List& tensor, const Rcpp::List& boxes,
+                      const Rcpp::List& settings) {
   const Tensor view = tensor_from_r(tensor);
   const std::vector<Box> given = boxes_from_r(boxes, view.dim, view.tie);
   std::vector<double> means;
@@ -73,7 +80,8 @@ SEXP cpp_member_means(const Rcpp::List& tensor, const Rcpp::List& boxes, const R
     const CellIndex index(view, given, context.team);
     Measurer measurer(shifted, index);
     for (const Box& box : given) {
-      for (const std::vector<double>& side : measurer.member_means(box)) means.insert(means.end(), side.begin(), side.end());
+      for (const std::vector<double>& side : measurer.member_means(box))
+        means.insert(means.end(), side.begin(), side.end());
     }
   });
   return doubles_to_r(means);

@@ -9,7 +9,9 @@ namespace {
 
 SEXP stream_tag() { return Rf_install("boxclust_stream"); }
 
-SEXP stream_to_r(std::unique_ptr<Stream> stream) { return Rcpp::XPtr<Stream>(stream.release(), true, stream_tag()); }
+SEXP stream_to_r(std::unique_ptr<Stream> stream) {
+  return Rcpp::XPtr<Stream>(stream.release(), true, stream_tag());
+}
 
 Stream& stream_from_r(SEXP pointer) {
   if (TYPEOF(pointer) != EXTPTRSXP || R_ExternalPtrTag(pointer) != stream_tag()) {
@@ -17,7 +19,8 @@ Stream& stream_from_r(SEXP pointer) {
   }
   if (R_ExternalPtrAddr(pointer) == nullptr) {
     throw Error(
-        "This stream has lost its state: `saveRDS()`, a saved workspace or another process cannot carry it. "
+        "This stream has lost its state: `saveRDS()`, a saved workspace or another process cannot "
+        "carry it. "
         "Save a stream with `stream_save()` and resume it with `stream_load()`.");
   }
   return *static_cast<Stream*>(R_ExternalPtrAddr(pointer));
@@ -34,10 +37,12 @@ Batch batch_from_r(const Rcpp::List& events) {
   batch.weights = REAL_RO(weights);
   if (Rf_isNull(times) == FALSE) batch.times = REAL_RO(times);
   if (events.containsElementNamed("rows")) batch.rows = INTEGER_RO(events["rows"]);
- for (R_xlen_t mode = 0; mode < labels.size(); ++mode) {
+  for (R_xlen_t mode = 0; mode < labels.size(); ++mode) {
     batch.labels.push_back(strings_from_r(labels[mode]));
     batch.codes.push_back(INTEGER_RO(codes[mode]));
-    const auto known = [&](int code) { return static_cast<Index>(code) - 1 < batch.labels.back().size(); };
+    const auto known = [&](int code) {
+      return static_cast<Index>(code) - 1 < batch.labels.back().size();
+    };
     if (!std::all_of(batch.codes.back(), batch.codes.back() + batch.size, known)) {
       throw Error("A factor in `events` has a code with no level. Rebuild it with `factor()`.");
     }
@@ -54,14 +59,16 @@ Rcpp::List box_to_r(const Stream& stream) {
   const DenseBox box = stream.box();
   Rcpp::List members = string_lists_to_r(box.members);
   members.names() = strings_to_r({stream.settings.modes.begin(), stream.settings.modes.end()});
-  return Rcpp::List::create(Rcpp::Named("members") = members, Rcpp::Named("mass") = box.mass, Rcpp::Named("score") = box.score);
+  return Rcpp::List::create(Rcpp::Named("members") = members, Rcpp::Named("mass") = box.mass,
+                            Rcpp::Named("score") = box.score);
 }
 
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_stream_new(const std::vector<std::string>& modes, double window, int window_unit) {
-  return stream_to_r(std::make_unique<Stream>(Stream::Settings{modes, window, static_cast<Index>(window_unit)}));
+  return stream_to_r(
+      std::make_unique<Stream>(Stream::Settings{modes, window, static_cast<Index>(window_unit)}));
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -69,13 +76,17 @@ Rcpp::List cpp_stream_facts(SEXP pointer) {
   const Stream& stream = stream_from_r(pointer);
   const Stream::Settings& settings = stream.settings;
   return Rcpp::List::create(
-      Rcpp::Named("modes") = strings_to_r({settings.modes.begin(), settings.modes.end()}), Rcpp::Named("window") = settings.window,
-      Rcpp::Named("window_unit") = static_cast<int>(settings.window_unit), Rcpp::Named("time_unit") = static_cast<int>(settings.time_unit),
-      Rcpp::Named("events") = stream.events(), Rcpp::Named("cells") = static_cast<double>(stream.dense().cells().size()));
+      Rcpp::Named("modes") = strings_to_r({settings.modes.begin(), settings.modes.end()}),
+      Rcpp::Named("window") = settings.window,
+      Rcpp::Named("window_unit") = static_cast<int>(settings.window_unit),
+      Rcpp::Named("time_unit") = static_cast<int>(settings.time_unit),
+      Rcpp::Named("events") = stream.events(),
+      Rcpp::Named("cells") = static_cast<double>(stream.dense().cells().size()));
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_stream_push(SEXP pointer, const Rcpp::List& events, int time_unit, const Rcpp::List& settings) {
+SEXP cpp_stream_push(SEXP pointer, const Rcpp::List& events, int time_unit,
+                     const Rcpp::List& settings) {
   Stream& stream = stream_from_r(pointer);
   const Batch batch = batch_from_r(events);
   const Rcpp::RObject scores = allocate(REALSXP, batch.size);
@@ -102,7 +113,8 @@ Rcpp::List cpp_stream_order(SEXP pointer) {
     labels.push_back(stream.label(item.slice));
     sums.push_back(to_double(item.sum));
   }
-  return Rcpp::List::create(Rcpp::Named("labels") = strings_to_r(labels), Rcpp::Named("sums") = doubles_to_r(sums),
+  return Rcpp::List::create(Rcpp::Named("labels") = strings_to_r(labels),
+                            Rcpp::Named("sums") = doubles_to_r(sums),
                             Rcpp::Named("known") = static_cast<double>(stream.known_labels()));
 }
 
@@ -115,7 +127,9 @@ SEXP cpp_stream_save(SEXP pointer) {
 }
 
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_stream_load(const Rcpp::RawVector& bytes) { return stream_to_r(Stream::load(text_from_r(bytes))); }
+SEXP cpp_stream_load(const Rcpp::RawVector& bytes) {
+  return stream_to_r(Stream::load(text_from_r(bytes)));
+}
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_densest(const Rcpp::List& events, const Rcpp::List& settings) {
@@ -128,7 +142,8 @@ Rcpp::List cpp_densest(const Rcpp::List& events, const Rcpp::List& settings) {
 
 // The peaks are known only at the end, so a second pass fetches their boxes.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_dense_alert(const Rcpp::List& events, double window, double top, const Rcpp::List& settings) {
+Rcpp::List cpp_dense_alert(const Rcpp::List& events, double window, double top,
+                           const Rcpp::List& settings) {
   Batch batch = batch_from_r(events);
   std::vector<double> scores(batch.size);
   Pulse pulse(settings, "Following events", 2 * batch.size);
@@ -149,5 +164,7 @@ Rcpp::List cpp_dense_alert(const Rcpp::List& events, double window, double top, 
     if (ranks.count(row) != 0) boxes[ranks[row]] = box_to_r(stream);
     pulse.beat(scores.size() + row);
   });
-  return Rcpp::List::create(Rcpp::Named("scores") = doubles_to_r(scores), Rcpp::Named("peaks") = positions_to_r(peaks), Rcpp::Named("boxes") = boxes);
+  return Rcpp::List::create(Rcpp::Named("scores") = doubles_to_r(scores),
+                            Rcpp::Named("peaks") = positions_to_r(peaks),
+                            Rcpp::Named("boxes") = boxes);
 }

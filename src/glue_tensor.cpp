@@ -11,7 +11,8 @@ Rcpp::List gather_rows(const Tensor& listing, const std::vector<Index>& rows) {
   Rcpp::List index(listing.modes());
   for (std::size_t mode = 0; mode < listing.modes(); ++mode) {
     const Rcpp::RObject column = allocate(INTSXP, rows.size());
-    std::transform(rows.begin(), rows.end(), INTEGER(column), [&](Index row) { return listing.index[mode][row]; });
+    std::transform(rows.begin(), rows.end(), INTEGER(column),
+                   [&](Index row) { return listing.index[mode][row]; });
     index[static_cast<R_xlen_t>(mode)] = column;
   }
   return index;
@@ -20,19 +21,24 @@ Rcpp::List gather_rows(const Tensor& listing, const std::vector<Index>& rows) {
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_merge_cells(const Rcpp::List& cells, const std::string& aggregate, const Rcpp::List& settings) {
+Rcpp::List cpp_merge_cells(const Rcpp::List& cells, const std::string& aggregate,
+                           const Rcpp::List& settings) {
   const Tensor listing = tensor_from_r(cells);
-  const auto how = option_from_r<Aggregate>(aggregate, {"refuse", "first", "sum", "mean", "max", "min", "count"});
-  if (!listing.tie && how != Aggregate::kCount && static_cast<double>(listing.stored) == listing.cells()) {
+  const auto how = option_from_r<Aggregate>(
+      aggregate, {"refuse", "first", "sum", "mean", "max", "min", "count"});
+  if (!listing.tie && how != Aggregate::kCount &&
+      static_cast<double>(listing.stored) == listing.cells()) {
     const Rcpp::RObject array = allocate(REALSXP, listing.stored);
     bool filled = false;
     run(settings, [&, out = REAL(array)](const Context&) { filled = fill_array(listing, out); });
-    if (filled) return Rcpp::List::create(Rcpp::Named("index") = R_NilValue, Rcpp::Named("values") = array);
+    if (filled)
+      return Rcpp::List::create(Rcpp::Named("index") = R_NilValue, Rcpp::Named("values") = array);
   }
   Merged merged;
   run(settings, [&](const Context& context) { merged = merge_cells(listing, how, context.team); });
   if (merged.conflict) {
-    return Rcpp::List::create(Rcpp::Named("conflict") = positions_to_r({merged.conflict->first, merged.conflict->second}));
+    return Rcpp::List::create(Rcpp::Named("conflict") = positions_to_r(
+                                  {merged.conflict->first, merged.conflict->second}));
   }
   return Rcpp::List::create(Rcpp::Named("index") = gather_rows(listing, merged.rows),
                             Rcpp::Named("values") = doubles_to_r(merged.values));
@@ -44,22 +50,27 @@ Rcpp::List cpp_merge_cells(const Rcpp::List& cells, const std::string& aggregate
 Rcpp::List cpp_pack_cells(const Rcpp::List& cells, double max_stored, const Rcpp::List& settings) {
   SEXP given = cells["values"];
   Source source{TYPEOF(given) == REALSXP ? tensor_from_r(cells) : shape_from_r(cells)};
-  if (TYPEOF(given) != REALSXP) source.integers = TYPEOF(given) == LGLSXP ? LOGICAL_RO(given) : INTEGER_RO(given);
+  if (TYPEOF(given) != REALSXP)
+    source.integers = TYPEOF(given) == LGLSXP ? LOGICAL_RO(given) : INTEGER_RO(given);
   Census census;
   run(settings, [&](const Context& context) { census = take_census(source, context.team); });
   const Storage storage = choose_storage(source.tensor, census);
   Rcpp::List result = Rcpp::List::create(
       Rcpp::Named("range") = doubles_to_r({census.lowest, census.highest}),
       Rcpp::Named("observed") = census.zeros + census.others,
- Rcpp::Named("varied") = census.others > 0 && (census.zeros > 0 || census.lowest < census.highest), Rcpp::Named("stored") = storage.stored,
+      Rcpp::Named("varied") =
+          census.others > 0 && (census.zeros > 0 || census.lowest < census.highest),
+      Rcpp::Named("stored") = storage.stored,
       Rcpp::Named("absent") = storage.dense || storage.absent_is_zero ? 0 : NA_REAL,
       Rcpp::Named("values") = R_NilValue, Rcpp::Named("index") = R_NilValue);
   if (census.lowest < 0 || census.highest > 1 || storage.stored > max_stored) return result;
   const auto stored = static_cast<std::size_t>(storage.stored);
-  if (storage.dense && !census.boolean && census.missing == 0 && stored == source.tensor.stored) return result;
+  if (storage.dense && !census.boolean && census.missing == 0 && stored == source.tensor.stored)
+    return result;
 
   const Rcpp::RObject values = allocate(census.boolean ? RAWSXP : REALSXP, stored);
-  Destination to{census.boolean ? nullptr : REAL(values), census.boolean ? RAW(values) : nullptr, {}, NA_REAL};
+  Destination to{
+      census.boolean ? nullptr : REAL(values), census.boolean ? RAW(values) : nullptr, {}, NA_REAL};
   result["values"] = values;
   Rcpp::List index(storage.dense ? 0 : source.tensor.modes());
   for (R_xlen_t mode = 0; mode < index.size(); ++mode) {
@@ -72,12 +83,15 @@ Rcpp::List cpp_pack_cells(const Rcpp::List& cells, double max_stored, const Rcpp
 }
 
 // [[Rcpp::export(rng = false)]]
-bool cpp_is_symmetric(const Rcpp::List& tensor, SEXP modes, const Rcpp::IntegerVector& mirror, const Rcpp::List& settings) {
+bool cpp_is_symmetric(const Rcpp::List& tensor, SEXP modes, const Rcpp::IntegerVector& mirror,
+                      const Rcpp::List& settings) {
   const Tensor view = tensor_from_r(tensor);
   const Tie pair = tie_from_r(modes, view.dim);
   const Elements positions = positions_from_r(mirror);
   bool symmetric = false;
-  run(settings, [&](const Context& context) { symmetric = is_symmetric(view, pair.first, pair.second, positions, context.team); });
+  run(settings, [&](const Context& context) {
+    symmetric = is_symmetric(view, pair.first, pair.second, positions, context.team);
+  });
   return symmetric;
 }
 
@@ -88,7 +102,8 @@ Rcpp::List cpp_describe_tensor(const Rcpp::List& tensor, const Rcpp::List& setti
   run(settings, [&](const Context& context) { margins.emplace(view, context.team); });
   const double copies = view.tie.copies();
   return Rcpp::List::create(
-      Rcpp::Named("cells") = view.cells() / copies, Rcpp::Named("observed") = margins->observed / copies,
+      Rcpp::Named("cells") = view.cells() / copies,
+      Rcpp::Named("observed") = margins->observed / copies,
       Rcpp::Named("nonzero") = margins->nonzero / copies, Rcpp::Named("mean") = margins->mean,
       Rcpp::Named("range") = doubles_to_r({margins->lowest, margins->highest}));
 }

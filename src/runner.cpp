@@ -7,7 +7,6 @@
 #include <optional>
 #include <thread>
 
-
 namespace boxclust {
 namespace {
 
@@ -42,7 +41,7 @@ std::vector<std::size_t> draw(std::size_t size, std::size_t count) {
   for (std::size_t last = size - count; last < size; ++last) {
     const auto pick = static_cast<std::size_t>(R_unif_index(static_cast<double>(last + 1)));
     picks.push_back(picks.empty() || !seen[pick] ? pick : last);
- if (count > 1) seen[picks.back()] = true;
+    if (count > 1) seen[picks.back()] = true;
   }
   return picks;
 }
@@ -52,7 +51,8 @@ std::vector<std::size_t> draw(std::size_t size, std::size_t count) {
 class Call {
  public:
   explicit Call(std::size_t threads)
-      : team_(threads, [this](std::size_t size, std::size_t count) { return request_draw(size, count); }) {}
+      : team_(threads,
+              [this](std::size_t size, std::size_t count) { return request_draw(size, count); }) {}
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
 
@@ -69,7 +69,9 @@ class Call {
       if (team_.size() == 1) {
         slots(0, 1);
       } else {
-        guard([&] { RcppParallel::parallelFor(0, team_.size(), slots, 1, static_cast<int>(team_.size())); });
+        guard([&] {
+          RcppParallel::parallelFor(0, team_.size(), slots, 1, static_cast<int>(team_.size()));
+        });
       }
       signal([&] { finished_ = true; });
     });
@@ -78,7 +80,8 @@ class Call {
   void attend(const Rcpp::Function& show_progress) {
     std::unique_lock<std::mutex> lock(mutex_);
     while (!finished_) {
-      const bool woken = changed_.wait_for(lock, kPollInterval, [&] { return finished_ || request_; });
+      const bool woken =
+          changed_.wait_for(lock, kPollInterval, [&] { return finished_ || request_; });
       if (request_) {
         picks_ = draw(request_->first, request_->second);
         request_.reset();
@@ -88,7 +91,8 @@ class Call {
       lock.unlock();
       Rcpp::checkUserInterrupt();
       const Team::Progress now = team_.progress();
-      if (!woken) show_progress(now.stage, static_cast<double>(now.done), static_cast<double>(now.total));
+      if (!woken)
+        show_progress(now.stage, static_cast<double>(now.done), static_cast<double>(now.total));
       lock.lock();
     }
     if (failure_) std::rethrow_exception(failure_);

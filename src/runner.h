@@ -18,7 +18,8 @@ void run(const Rcpp::List& settings, const std::function<void(const Context&)>& 
 // For serial work on R's own thread: now and then, checks for an interrupt and shows progress.
 class Pulse {
  public:
-  Pulse(const Rcpp::List& settings, const char* stage, std::size_t total) : show_progress_(settings["progress"]), stage_(stage), total_(total) {}
+  Pulse(const Rcpp::List& settings, const char* stage, std::size_t total)
+      : show_progress_(settings["progress"]), stage_(stage), total_(total) {}
 
   void beat(std::size_t done) {
     if (done % 32 != 31 || std::chrono::steady_clock::now() - last_ < kPollInterval) return;

@@ -12,9 +12,17 @@ install_boxclust(library)
 Sys.setenv(NOT_CRAN = "true")
 results <- as.data.frame(testthat::test_dir(
   file.path(root, "tests", "testthat"),
-  package = "boxclust", load_package = "installed", reporter = "summary", stop_on_failure = FALSE
+  package = "boxclust",
+  load_package = "installed",
+  reporter = "summary",
+  stop_on_failure = FALSE
 ))
 failed <- results$failed > 0 | results$error | results$warning > 0
 skipped <- results$skipped & !failed
-cat(sprintf("%d passed, %d failed, %d skipped\n", sum(!failed & !skipped), sum(failed), sum(skipped)))
+cat(sprintf(
+  "%d passed, %d failed, %d skipped\n",
+  sum(!failed & !skipped),
+  sum(failed),
+  sum(skipped)
+))
 quit(status = as.integer(any(failed)))

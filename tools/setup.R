@@ -15,9 +15,13 @@ missing_packages <- function(fields) {
   entries <- trimws(unlist(strsplit(entries[!is.na(entries)], ",")))
   packages <- sub("[ (].*", "", entries)
   least <- ifelse(grepl(">=", entries), gsub(".*>= *|[)]", "", entries), "0.0")
-  present <- mapply(function(package, version) {
-    nzchar(system.file(package = package)) && utils::packageVersion(package) >= version
-  }, packages, least)
+  present <- mapply(
+    function(package, version) {
+      nzchar(system.file(package = package)) && utils::packageVersion(package) >= version
+    },
+    packages,
+    least
+  )
   unique(packages[!present])
 }
 
@@ -41,9 +45,16 @@ install_missing <- function(fields, except = character()) {
 install_boxclust <- function(library = .libPaths()[1], flags = character()) {
   copy <- file.path(tempfile(), "boxclust")
   dir.create(copy, recursive = TRUE)
-  file.copy(file.path(root, c("DESCRIPTION", "NAMESPACE", "R", "data", "inst", "man", "src")), copy, recursive = TRUE)
+  file.copy(
+    file.path(root, c("DESCRIPTION", "NAMESPACE", "R", "data", "inst", "man", "src")),
+    copy,
+    recursive = TRUE
+  )
   unlink(list.files(copy, "[.](o|so|dll)$", full.names = TRUE, recursive = TRUE))
-  Sys.setenv(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep), MAKEFLAGS = Sys.getenv("MAKEFLAGS", "-j2"))
+  Sys.setenv(
+    R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep),
+    MAKEFLAGS = Sys.getenv("MAKEFLAGS", "-j2")
+  )
   log <- tempfile()
   message("Compiling boxclust...")
   arguments <- c("CMD", "INSTALL", flags, paste0("--library=", shQuote(library)), shQuote(copy))

@@ -11,19 +11,37 @@ rows <- sapply(chosen(real_tensors), simplify = FALSE, function(name) {
   tensor <- as_fuzzy_tensor(data)
   file <- write_rows(data, header = FALSE)
   their_best <- function(boxes) {
-    max(vapply(c("1000", "10000"), function(starts) {
-      output <- run_program(program, file, paste("-r 8 -m", starts, "--mss", boxes))$output
-      explained(box_fit(tensor, read_boxes(output, tensor, "\t", "|")))
-    }, 0))
+    max(vapply(
+      c("1000", "10000"),
+      function(starts) {
+        output <- run_program(program, file, paste("-r 8 -m", starts, "--mss", boxes))$output
+        explained(box_fit(tensor, read_boxes(output, tensor, "\t", "|")))
+      },
+      0
+    ))
   }
-  theirs <- if (is.null(program)) c(NA, NA, NA) else c(their_best(20), their_best(10), time_program(program, file)$compute)
+  theirs <- if (is.null(program)) {
+    c(NA, NA, NA)
+  } else {
+    c(their_best(20), their_best(10), time_program(program, file)$compute)
+  }
   set.seed(1)
-  ours <- suppressMessages(vapply(c(20, 10), function(boxes) explained(boxclust(tensor, max_boxes = boxes, alpha = 1)), 0))
+  ours <- suppressMessages(vapply(
+    c(20, 10),
+    function(boxes) explained(boxclust(tensor, max_boxes = boxes, alpha = 1)),
+    0
+  ))
   time <- seconds(function() boxclust(tensor, alpha = 1))
   list(
-    fit_20 = ours[1], their_20 = theirs[1], ratio_20 = ours[1] / theirs[1],
-    fit_10 = ours[2], their_10 = theirs[2], ratio_10 = ours[2] / theirs[2],
-    seconds = time, time_share = time / theirs[3], default_time_share = seconds(function() boxclust(tensor)) / theirs[3]
+    fit_20 = ours[1],
+    their_20 = theirs[1],
+    ratio_20 = ours[1] / theirs[1],
+    fit_10 = ours[2],
+    their_10 = theirs[2],
+    ratio_10 = ours[2] / theirs[2],
+    seconds = time,
+    time_share = time / theirs[3],
+    default_time_share = seconds(function() boxclust(tensor)) / theirs[3]
   )
 })
 report(rows, c("ratio_20", "ratio_10", "time_share", "default_time_share"))

@@ -42,19 +42,34 @@ report <- function(rows, ratios = character()) {
   print(as.data.frame(shown, row.names = names(rows)))
   for (ratio in ratios) {
     values <- table[[ratio]]
-    cat(sprintf("%s: geometric mean %.3g, from %.3g to %.3g\n", ratio, geometric_mean(values), min(values), max(values)))
+    cat(sprintf(
+      "%s: geometric mean %.3g, from %.3g to %.3g\n",
+      ratio,
+      geometric_mean(values),
+      min(values),
+      max(values)
+    ))
   }
 }
 
-real_tensors <- if (!is.null(data_folder)) c("school", "retweets", "hospital", "umls", "flights", "nci60", "babynames")
+real_tensors <- if (!is.null(data_folder)) {
+  c("school", "retweets", "hospital", "umls", "flights", "nci60", "babynames")
+}
 
 read_real <- function(name) {
-  utils::read.delim(file.path(data_folder, paste0(name, ".tsv.gz")), quote = "", na.strings = NULL, encoding = "UTF-8")
+  utils::read.delim(
+    file.path(data_folder, paste0(name, ".tsv.gz")),
+    quote = "",
+    na.strings = NULL,
+    encoding = "UTF-8"
+  )
 }
 
 planted_tensors <- list(
-  matrix_16 = list(c(1000, 1000), observations = 16), matrix_1 = list(c(1000, 1000), observations = 1),
-  cube_16 = list(c(100, 100, 100), observations = 16), cube_1 = list(c(100, 100, 100), observations = 1)
+  matrix_16 = list(c(1000, 1000), observations = 16),
+  matrix_1 = list(c(1000, 1000), observations = 1),
+  cube_16 = list(c(100, 100, 100), observations = 16),
+  cube_1 = list(c(100, 100, 100), observations = 1)
 )
 
 # A long data frame whose last column is the value.
@@ -78,11 +93,19 @@ write_rows <- function(rows, header) {
 peak_memory <- function(code, setup = "") {
   status <- "function(x) as.numeric(gsub('[^0-9]', '', grep(x, readLines('/proc/self/status'), value = TRUE)))"
   script <- tempfile(fileext = ".R")
-  writeLines(c(
-    "library(boxclust)", paste("kb <-", status), setup, "invisible(gc())", "idle <- kb('VmRSS')",
-    "cat('5', file = '/proc/self/clear_refs')",
-    paste0("result <- suppressMessages({", code, "})"), "cat((kb('VmHWM') - idle) / 1024)"
-  ), script)
+  writeLines(
+    c(
+      "library(boxclust)",
+      paste("kb <-", status),
+      setup,
+      "invisible(gc())",
+      "idle <- kb('VmRSS')",
+      "cat('5', file = '/proc/self/clear_refs')",
+      paste0("result <- suppressMessages({", code, "})"),
+      "cat((kb('VmHWM') - idle) / 1024)"
+    ),
+    script
+  )
   as.numeric(system2(file.path(R.home("bin"), "Rscript"), script, stdout = TRUE))
 }
 
@@ -90,14 +113,28 @@ peak_memory <- function(code, setup = "") {
 run_program <- function(program, file, options) {
   output <- tempfile()
   usage <- tempfile()
-  printed <- system2("/usr/bin/time", c(
-    "-f %M -o", usage, shQuote(program), "-j", threads, "--tds '\t' --tes '|' --ods '\t' --oes '|' --rp '\t' --pr",
-    options, "-o", output, file
-  ), stdout = TRUE)
+  printed <- system2(
+    "/usr/bin/time",
+    c(
+      "-f %M -o",
+      usage,
+      shQuote(program),
+      "-j",
+      threads,
+      "--tds '\t' --tes '|' --ods '\t' --oes '|' --rp '\t' --pr",
+      options,
+      "-o",
+      output,
+      file
+    ),
+    stdout = TRUE
+  )
   phase <- function(name) as.numeric(gsub(".*: |s$", "", grep(name, printed, value = TRUE)))
   list(
-    whole = phase("^Total time"), compute = phase("^Total time") - phase("parsing time"),
-    memory = as.numeric(readLines(usage)) / 1024, output = output
+    whole = phase("^Total time"),
+    compute = phase("^Total time") - phase("parsing time"),
+    memory = as.numeric(readLines(usage)) / 1024,
+    output = output
   )
 }
 

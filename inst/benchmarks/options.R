@@ -3,11 +3,15 @@ source("common.R")
 program <- find_path("NCLUSTERBOX", "the authors' program")
 
 cases <- list(
-  retweets_slice_starts = list(data = "retweets", mode = "team"), school_slice_starts = list(data = "school", mode = "hour"),
-  school_slices = list(data = "school", baseline = "slices"), umls_slices = list(data = "umls", baseline = "slices"),
-  flights_slices = list(data = "flights", baseline = "slices"), nci60_slices = list(data = "nci60", baseline = "slices"),
+  retweets_slice_starts = list(data = "retweets", mode = "team"),
+  school_slice_starts = list(data = "school", mode = "hour"),
+  school_slices = list(data = "school", baseline = "slices"),
+  umls_slices = list(data = "umls", baseline = "slices"),
+  flights_slices = list(data = "flights", baseline = "slices"),
+  nci60_slices = list(data = "nci60", baseline = "slices"),
   retweets_slices = list(data = "retweets", baseline = "slices"),
-  school_undirected = list(data = "school", undirected = 2:3), hospital_undirected = list(data = "hospital", undirected = 2:3)
+  school_undirected = list(data = "school", undirected = 2:3),
+  hospital_undirected = list(data = "hospital", undirected = 2:3)
 )
 
 rows <- lapply(if (!is.null(data_folder)) cases[chosen(names(cases))], function(case) {
@@ -21,7 +25,11 @@ rows <- lapply(if (!is.null(data_folder)) cases[chosen(names(cases))], function(
   }
   theirs <- no_program
   if (!is.null(program)) {
-    theirs <- time_program(program, write_rows(data, header = FALSE), paste(c("-m 1000", options), collapse = " "))
+    theirs <- time_program(
+      program,
+      write_rows(data, header = FALSE),
+      paste(c("-m 1000", options), collapse = " ")
+    )
   }
   baseline <- if (is.null(case$baseline)) "mean" else case$baseline
   set.seed(1)

@@ -18,17 +18,32 @@ rows <- sapply(chosen(cases), simplify = FALSE, function(case) {
   window <- if (endsWith(task, "crements")) Inf else as.numeric(task)
   ours <- stats::median(replicate(5, {
     stream <- dense_stream(names(events)[-1], window)
-    if (task == "decrements") stream_push(stream, events)
+    if (task == "decrements") {
+      stream_push(stream, events)
+    }
     system.time(stream_push(stream, events, if (task == "decrements") -1 else 1, events$time))[[3]]
   }))
   theirs <- NA
   if (!is.null(jar)) {
-    file <- write_rows(c(events[1], lapply(events[-1], function(x) match(x, unique(x)))), header = FALSE)
-    theirs <- as.numeric(system2("java", c("-cp", shQuote(jar), "StreamTimer.java", file, task), stdout = TRUE))
+    file <- write_rows(
+      c(events[1], lapply(events[-1], function(x) match(x, unique(x)))),
+      header = FALSE
+    )
+    theirs <- as.numeric(system2(
+      "java",
+      c("-cp", shQuote(jar), "StreamTimer.java", file, task),
+      stdout = TRUE
+    ))
   }
-  list(events_a_second = nrow(events) / ours, theirs = theirs, speedup = nrow(events) / ours / theirs)
+  list(
+    events_a_second = nrow(events) / ours,
+    theirs = theirs,
+    speedup = nrow(events) / ours / theirs
+  )
 })
-if (length(rows) > 0) report(rows, "speedup")
+if (length(rows) > 0) {
+  report(rows, "speedup")
+}
 
 if (length(chosen("memory")) > 0) {
   for (events in c(1e6, 1e7)) {
@@ -36,6 +51,11 @@ if (length(chosen("memory")) > 0) {
       "s <- dense_stream(c('a', 'b'), 1e4); for (i in seq(0, %.0f, 1e5)) stream_push(s, list(a = i + 1:1e5, b = i + 1:1e5), time = i + 1:1e5)",
       events - 1
     ))
-    cat(format(events, big.mark = ",", scientific = FALSE), "events with ever-new labels, window 10,000:", round(memory), "MB\n")
+    cat(
+      format(events, big.mark = ",", scientific = FALSE),
+      "events with ever-new labels, window 10,000:",
+      round(memory),
+      "MB\n"
+    )
   }
 }

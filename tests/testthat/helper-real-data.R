@@ -23,7 +23,9 @@ expected_boxes <- function(name) {
   table <- read_shared("expected", paste0(name, ".tsv"))
   modes <- setdiff(names(table), c("density", "excess", "rss"))
   boxes <- lapply(seq_len(nrow(table)), function(row) {
-    lapply(table[row, modes], function(labels) strsplit(as.character(labels), "|", fixed = TRUE)[[1]])
+    lapply(table[row, modes], function(labels) {
+      strsplit(as.character(labels), "|", fixed = TRUE)[[1]]
+    })
   })
   list(boxes = boxes, table = table)
 }

@@ -40,10 +40,13 @@ reference_starts <- function(x, baseline = "mean", tie = NULL) {
 # Every possible move, in the order in which additions win ties. Removals win in the reverse order.
 reference_moves <- function(x, tie) {
   modes <- setdiff(order(dim(x)), tie[2])
-  do.call(rbind, lapply(modes, function(mode) {
-    totals <- round(apply(x, mode, sum, na.rm = TRUE), 9)
-    cbind(mode = mode, element = rev(order(totals)))
-  }))
+  do.call(
+    rbind,
+    lapply(modes, function(mode) {
+      totals <- round(apply(x, mode, sum, na.rm = TRUE), 9)
+      cbind(mode = mode, element = rev(order(totals)))
+    })
+  )
 }
 
 reference_step <- function(shifted, box, moves, tie, pinned = NULL) {
@@ -54,7 +57,9 @@ reference_step <- function(shifted, box, moves, tie, pinned = NULL) {
     mode <- moves[move, 1]
     element <- moves[move, 2]
     side <- if (inside[move]) setdiff(box[[mode]], element) else sort(c(box[[mode]], element))
-    if (length(side) < 1 + (mode %in% tie) || element %in% pinned[[mode]]) next
+    if (length(side) < 1 + (mode %in% tie) || element %in% pinned[[mode]]) {
+      next
+    }
     other <- replace(box, if (mode %in% tie) tie else mode, list(side))
     if (reference_power(shifted, other) > power + 1e-10) {
       best <- other
@@ -71,7 +76,9 @@ reference_climb <- function(x, starts, baseline = "mean", tie = NULL, grow = FAL
     box <- start
     repeat {
       better <- reference_step(shifted, box, moves, tie, if (grow) start)
-      if (is.null(better)) break
+      if (is.null(better)) {
+        break
+      }
       box <- better
     }
     if (is.null(reference_step(shifted, box, moves, tie))) lapply(box, as.integer)
@@ -84,17 +91,33 @@ reference_levels <- function(shifted, boxes) {
   levels <- array(0, dim(shifted))
   for (box in boxes) {
     excess <- max(mean(box_cells(shifted, box), na.rm = TRUE), 0, na.rm = TRUE)
-    levels <- do.call(`[<-`, c(list(levels), unname(box), list(pmax(box_cells(levels, box), excess))))
+    levels <- do.call(
+      `[<-`,
+      c(list(levels), unname(box), list(pmax(box_cells(levels, box), excess)))
+    )
   }
   levels
 }
 
-reference_rss <- function(x, boxes, baseline = "mean", tie = NULL, shifted = x - reference_baseline(x, baseline)) {
+reference_rss <- function(
+  x,
+  boxes,
+  baseline = "mean",
+  tie = NULL,
+  shifted = x - reference_baseline(x, baseline)
+) {
   sum((shifted - reference_levels(shifted, boxes))^2, na.rm = TRUE) / (1 + !is.null(tie))
 }
 
 # Algorithm 5, which gives the positions of the selected boxes.
-reference_select <- function(x, boxes, baseline = "mean", tie = NULL, criterion = "bic", max_boxes = Inf) {
+reference_select <- function(
+  x,
+  boxes,
+  baseline = "mean",
+  tie = NULL,
+  criterion = "bic",
+  max_boxes = Inf
+) {
   shifted <- x - reference_baseline(x, baseline)
   rss <- function(chosen) reference_rss(x, boxes[chosen], tie = tie, shifted = shifted)
   least <- function(values) which(values <= min(values) + 1e-12)[1]
@@ -104,7 +127,9 @@ reference_select <- function(x, boxes, baseline = "mean", tie = NULL, criterion 
   left <- seq_along(boxes)
   while (length(left) > 0 && length(chosen) < max_boxes) {
     best <- left[least(vapply(left, function(box) rss(c(chosen, box)), 0))]
-    if (rss(c(chosen, best)) >= factor * rss(chosen) - 1e-10) break
+    if (rss(c(chosen, best)) >= factor * rss(chosen) - 1e-10) {
+      break
+    }
     chosen <- c(chosen, best)
     left <- setdiff(left, best)
     worst <- sort(chosen)[least(vapply(sort(chosen), function(box) rss(setdiff(chosen, box)), 0))]

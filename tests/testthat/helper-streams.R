@@ -16,7 +16,12 @@ cell_labels <- function(cells) {
 slice_sums <- function(cells, slices) {
   labels <- cell_labels(cells)
   inside <- rowSums(matrix(labels %in% slices, nrow(labels))) == ncol(labels)
-  vapply(slices, function(slice) sum(cells$weight[inside & rowSums(labels == slice) > 0]), 0, USE.NAMES = FALSE)
+  vapply(
+    slices,
+    function(slice) sum(cells$weight[inside & rowSums(labels == slice) > 0]),
+    0,
+    USE.NAMES = FALSE
+  )
 }
 
 # Labels begin with their mode's letter, so sorting them breaks ties by mode, then by label.
@@ -40,13 +45,20 @@ best_score <- function(cells) {
   slices <- unique(as.vector(labels))
   needs <- rowSums(matrix(2^(match(labels, slices) - 1), nrow(labels)))
   sets <- seq_len(2^length(slices) - 1)
-  mass <- Reduce(`+`, Map(function(need, weight) weight * (bitwAnd(sets, need) == need), needs, cells$weight))
+  mass <- Reduce(
+    `+`,
+    Map(function(need, weight) weight * (bitwAnd(sets, need) == need), needs, cells$weight)
+  )
   max(mass / Reduce(`+`, lapply(seq_along(slices) - 1, function(bit) bitwAnd(sets, 2^bit) > 0)))
 }
 
 random_events <- function(count, modes, size, weights = 1:4) {
   names <- letters[seq_len(modes)]
-  columns <- sapply(names, function(mode) paste0(mode, sample(size, count, TRUE)), simplify = FALSE)
+  columns <- sapply(
+    names,
+    function(mode) sprintf("%s%d", mode, sample(size, count, TRUE)),
+    simplify = FALSE
+  )
   data.frame(columns, weight = weights[sample(length(weights), count, TRUE)])
 }
 
@@ -60,21 +72,27 @@ broken_invariants <- function(stream, cells, exhaustive = TRUE) {
   box <- stream_box(stream)
   members <- unlist(box$members, use.names = FALSE)
   if (nrow(cells) == 0) {
-    return(if (order$known + length(order$labels) + length(members) + box$mass + box$score > 0) "empty")
+    return(
+      if (order$known + length(order$labels) + length(members) + box$mass + box$score > 0) "empty"
+    )
   }
   fresh <- reference_peel(cells)
   modes <- ncol(cells) - 1
-  sums <- lapply(seq_along(order$labels), function(i) slice_sums(cells, order$labels[i:length(order$labels)]))
+  sums <- lapply(seq_along(order$labels), function(i) {
+    slice_sums(cells, order$labels[i:length(order$labels)])
+  })
   near <- function(a, b) length(a) == length(b) && all(abs(a - b) < 1e-9)
   holds <- c(
     slices = setequal(order$labels, fresh$labels) && order$known == length(fresh$labels),
     sums = near(order$sums, vapply(sums, `[`, 0, 1)),
     ordering = near(order$sums, vapply(sums, min, 0)),
     cores = near(cummax(order$sums), cummax(fresh$sums)[match(order$labels, fresh$labels)]),
-    mass = near(box$mass * modes, sum(slice_sums(cells, members))) && near(box$score, box$mass / length(members)),
+    mass = near(box$mass * modes, sum(slice_sums(cells, members))) &&
+      near(box$score, box$mass / length(members)),
     members = all(slice_sums(cells, members) > 0),
     guarantee = modes * box$score >= max(fresh$sums) - 1e-9,
-    optimum = !exhaustive || (best_score(cells) <= max(fresh$sums) + 1e-9 && box$score <= best_score(cells) + 1e-9)
+    optimum = !exhaustive ||
+      (best_score(cells) <= max(fresh$sums) + 1e-9 && box$score <= best_score(cells) + 1e-9)
   )
   if (!all(holds)) names(holds)[!holds]
 }

@@ -1,7 +1,8 @@
 # Values of three decimals, which the engine's fixed point holds exactly.
 random_array <- function(dim, boolean = FALSE, filled = 1, missing = 0, tie = NULL) {
   n <- prod(dim)
-  x <- array(if (boolean) stats::runif(n) < 0.4 else round(stats::runif(n), 3), dim) * (stats::runif(n) < filled)
+  x <- array(if (boolean) stats::runif(n) < 0.4 else round(stats::runif(n), 3), dim) *
+    (stats::runif(n) < filled)
   x[stats::runif(n) < missing] <- NA
   if (!is.null(tie)) {
     lower <- slice.index(x, tie[1]) > slice.index(x, tie[2])
@@ -31,9 +32,16 @@ positions <- function(boxes) {
 }
 
 box_keys <- function(boxes) {
-  vapply(boxes, function(box) {
-    paste(vapply(box, function(side) paste(sort(as.character(side)), collapse = ","), ""), collapse = " ")
-  }, "")
+  vapply(
+    boxes,
+    function(box) {
+      paste(
+        vapply(box, function(side) paste(sort(as.character(side)), collapse = ","), ""),
+        collapse = " "
+      )
+    },
+    ""
+  )
 }
 
 expect_same_boxes <- function(found, expected) {
@@ -53,16 +61,34 @@ seeded <- function(code, seed = 1) {
 }
 
 # Climbs and selects with the engine and with the reference, and compares each step.
-expect_reference <- function(x, baseline = "mean", tie = NULL, grow = FALSE, criterion = "bic",
-                             max_boxes = Inf, starts = reference_starts(x, baseline, tie)) {
+expect_reference <- function(
+  x,
+  baseline = "mean",
+  tie = NULL,
+  grow = FALSE,
+  criterion = "bic",
+  max_boxes = Inf,
+  starts = reference_starts(x, baseline, tie)
+) {
   tensor <- as_fuzzy_tensor(x, undirected = tie)
   maxima <- box_climb(tensor, starts, baseline = baseline, grow = grow)
   expect_same_boxes(maxima, reference_climb(x, starts, baseline, tie, grow))
   fit <- quietly(nclusterbox(
     tensor,
-    starts = starts, baseline = baseline, grow = grow, criterion = criterion, max_boxes = max_boxes
+    starts = starts,
+    baseline = baseline,
+    grow = grow,
+    criterion = criterion,
+    max_boxes = max_boxes
   ))
-  chosen <- positions(maxima)[reference_select(x, positions(maxima), baseline, tie, criterion, max_boxes)]
+  chosen <- positions(maxima)[reference_select(
+    x,
+    positions(maxima),
+    baseline,
+    tie,
+    criterion,
+    max_boxes
+  )]
   expect_identical(positions(fit), chosen)
   expect_figures(fit, x, baseline, tie)
 }
@@ -70,12 +96,21 @@ expect_reference <- function(x, baseline = "mean", tie = NULL, grow = FALSE, cri
 expect_figures <- function(fit, x, baseline = "mean", tie = NULL) {
   boxes <- positions(fit)
   table <- as.data.frame(fit)
-  mean_in <- function(values) vapply(boxes, function(box) mean(box_cells(values, box), na.rm = TRUE), 0)
+  mean_in <- function(values) {
+    vapply(boxes, function(box) mean(box_cells(values, box), na.rm = TRUE), 0)
+  }
   expect_equal(table$density, mean_in(x))
   expect_equal(table$excess, mean_in(x - reference_baseline(x, baseline)))
-  expect_equal(table$area * (1 + !is.null(tie)), vapply(boxes, function(box) sum(!is.na(box_cells(x, box))), 0))
+  expect_equal(
+    table$area * (1 + !is.null(tie)),
+    vapply(boxes, function(box) sum(!is.na(box_cells(x, box))), 0)
+  )
   expect_equal(
     c(summary(fit)$null_rss, table$rss),
-    vapply(c(0, seq_along(boxes)), function(k) reference_rss(x, boxes[seq_len(k)], baseline, tie), 0)
+    vapply(
+      c(0, seq_along(boxes)),
+      function(k) reference_rss(x, boxes[seq_len(k)], baseline, tie),
+      0
+    )
   )
 }

@@ -1,26 +1,42 @@
 test_that("one block is found exactly, with the p-value worked by hand", {
   fit <- boxclust(block_matrix())
   expect_identical(positions(fit), list(list(2:5, 4:6)))
-  expect_equal(log(as.data.frame(fit)$p_value), 12 * log(0.12) + log(100 * choose(10, 4) * choose(10, 3)), tolerance = 1e-3)
+  expect_equal(
+    log(as.data.frame(fit)$p_value),
+    12 * log(0.12) + log(100 * choose(10, 4) * choose(10, 3)),
+    tolerance = 1e-3
+  )
 })
 
 test_that("p-values are the bound, computed plainly", {
   withr::local_seed(1)
   for (tie in list(NULL, 1:2)) {
     x <- random_array(c(30, 30, 4), boolean = TRUE, filled = 0.3, missing = 0.1, tie = tie)
-    x[1:14, 1:14, 1:3] <- pmax(x[1:14, 1:14, 1:3], random_array(c(14, 14, 3), boolean = TRUE, tie = tie))
+    x[1:14, 1:14, 1:3] <- pmax(
+      x[1:14, 1:14, 1:3],
+      random_array(c(14, 14, 3), boolean = TRUE, tie = tie)
+    )
     x[10:18, 10:18, 3:4] <- 1 + 0 * x[10:18, 10:18, 3:4]
     fit <- boxclust(x, undirected = tie, alpha = 1, max_boxes = 3)
     boxes <- positions(fit)
-    expected <- vapply(seq_along(boxes), function(k) {
-      levels <- reference_levels(x - mean(x, na.rm = TRUE), boxes[seq_len(k - 1)])
-      chances <- box_cells(array(stats::ave(x, levels, FUN = function(v) mean(v, na.rm = TRUE)), dim(x)), boxes[[k]])
-      values <- box_cells(x, boxes[[k]])
-      bound <- function(tilt) sum(log1p(chances * expm1(tilt)) - tilt * values, na.rm = TRUE) / (1 + !is.null(tie))
-      modes <- setdiff(1:3, tie[2])
-      choices <- sum(log(dim(x)[modes]) + lchoose(dim(x)[modes], lengths(boxes[[k]])[modes]))
-      min(0, stats::optimize(bound, c(0, 40))$objective + choices)
-    }, 0)
+    expected <- vapply(
+      seq_along(boxes),
+      function(k) {
+        levels <- reference_levels(x - mean(x, na.rm = TRUE), boxes[seq_len(k - 1)])
+        chances <- box_cells(
+          array(stats::ave(x, levels, FUN = function(v) mean(v, na.rm = TRUE)), dim(x)),
+          boxes[[k]]
+        )
+        values <- box_cells(x, boxes[[k]])
+        bound <- function(tilt) {
+          sum(log1p(chances * expm1(tilt)) - tilt * values, na.rm = TRUE) / (1 + !is.null(tie))
+        }
+        modes <- setdiff(1:3, tie[2])
+        choices <- sum(log(dim(x)[modes]) + lchoose(dim(x)[modes], lengths(boxes[[k]])[modes]))
+        min(0, stats::optimize(bound, c(0, 40))$objective + choices)
+      },
+      0
+    )
     expect_lt(expected[2], -5)
     expect_equal(log(as.data.frame(fit)$p_value), expected, tolerance = 1e-3)
   }
@@ -31,11 +47,23 @@ test_that("with any options, the figures are true and no single move fits much b
   for (draw in 1:32) {
     tie <- if (draw %% 3 == 0) c(1, 3)
     baseline <- list("mean", 0.2, "slices", "independence")[[1 + draw %% 4]]
-    x <- random_array(c(7, 4, 7), draw %% 5 == 0, sample(c(1, 0.2), 1), sample(c(0, 0.1, 0.7), 1), tie)
+    x <- random_array(
+      c(7, 4, 7),
+      draw %% 5 == 0,
+      sample(c(1, 0.2), 1),
+      sample(c(0, 0.1, 0.7), 1),
+      tie
+    )
     fit <- quietly(boxclust(x, undirected = tie, baseline = baseline, alpha = 1, max_boxes = 4))
     expect_figures(fit, x, baseline, tie)
     expect_true(all(as.data.frame(fit)$gain > 0))
-    published <- quietly(nclusterbox(x, undirected = tie, baseline = baseline, starts = 100, max_boxes = 4))
+    published <- quietly(nclusterbox(
+      x,
+      undirected = tie,
+      baseline = baseline,
+      starts = 100,
+      max_boxes = 4
+    ))
     expect_lte(min(as.data.frame(fit)$rss), min(as.data.frame(published)$rss) * 1.001)
     boxes <- positions(fit)
     shifted <- x - reference_baseline(x, baseline)
@@ -74,7 +102,10 @@ test_that("noise gives no box, and says so", {
     expect_length(boxclust(busy, baseline = "independence"), 0)
   }
   expect_gt(length(boxclust(busy)), 0)
-  expect_output(print(boxclust(busy, baseline = "independence")), "No box stands out from noise.*alpha = 1")
+  expect_output(
+    print(boxclust(busy, baseline = "independence")),
+    "No box stands out from noise.*alpha = 1"
+  )
 })
 
 test_that("the planted boxes are the whole summary", {
@@ -97,7 +128,13 @@ test_that("a seed fixes the result, whatever the threads and kernels", {
 })
 
 test_that("real tensors are fitted better than by the published method", {
-  published <- c(school = 0.2919, hospital = 0.1847, umls = 0.5311, flights = 0.3021, nci60 = 0.1714)
+  published <- c(
+    school = 0.2919,
+    hospital = 0.1847,
+    umls = 0.5311,
+    flights = 0.3021,
+    nci60 = 0.1714
+  )
   for (name in names(published)) {
     fit <- seeded(boxclust(real_tensor(name), alpha = 1))
     expect_gt(max(as.data.frame(fit)$explained), 1.05 * published[[name]])
@@ -106,7 +143,14 @@ test_that("real tensors are fitted better than by the published method", {
   classes <- split(people, sub(".*:", "", people))
   fit <- seeded(boxclust(real_tensor("school")))
   for (class in classes[names(classes) != "Teachers"]) {
-    expect_gt(max(vapply(fit, function(box) length(intersect(box$from, class)) / length(union(box$from, class)), 0)), 0.75)
+    expect_gt(
+      max(vapply(
+        fit,
+        function(box) length(intersect(box$from, class)) / length(union(box$from, class)),
+        0
+      )),
+      0.75
+    )
   }
 })
 

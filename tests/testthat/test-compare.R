@@ -12,7 +12,10 @@ test_that("two boxes against three give the figures worked by hand", {
 test_that("an empty list compares", {
   one <- list(list(a = 1, b = 1))
   expect_identical(dim(box_jaccard(list(), one)), 0:1)
-  expect_identical(c(box_quality(list(), one), box_quality(one, list()), box_quality(list(), list())), c(0, 0, 1))
+  expect_identical(
+    c(box_quality(list(), one), box_quality(one, list()), box_quality(list(), list())),
+    c(0, 0, 1)
+  )
   expect_identical(box_recovery(one, list(list(), one)), 0.5)
 })
 
@@ -27,7 +30,10 @@ test_that("quality is equation 7 on sets of cells", {
       indices <- vapply(cells(found), function(x) length(intersect(p, x)) / length(union(p, x)), 0)
       intersect(p, cells(found)[[which.max(indices)]])
     })
-    expect_equal(box_quality(found, truth), length(unique(unlist(hits))) / length(unique(unlist(cells(c(found, truth))))))
+    expect_equal(
+      box_quality(found, truth),
+      length(unique(unlist(hits))) / length(unique(unlist(cells(c(found, truth)))))
+    )
   }
 })
 

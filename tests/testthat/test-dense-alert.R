@@ -9,7 +9,10 @@ test_that("batch peeling gives the reference's box", {
     expect_setequal(unlist(box$members), order$labels[which.max(scores):length(scores)])
     expect_equal(box$score, max(scores))
   }
-  expect_refusal(box_densest(data.frame(a = 1:2, b = 1, w = c(1, -1)), w ~ a + b), "Row 2 .*below zero")
+  expect_refusal(
+    box_densest(data.frame(a = 1:2, b = 1, w = c(1, -1)), w ~ a + b),
+    "Row 2 .*below zero"
+  )
   expect_identical(box_densest(events[0, ], weight ~ .)$score, 0)
 })
 
@@ -23,21 +26,41 @@ test_that("a dense box goes wherever a box goes", {
 
 test_that("alerts are the highest peaks, whatever the order of the rows and the kind of time", {
   withr::local_seed(2)
-  events <- data.frame(day = sample(300, 900, TRUE), a = sample(90, 900, TRUE), b = sample(90, 900, TRUE))
-  events <- rbind(events, expand.grid(day = 100, a = 1:5, b = 1:5), expand.grid(day = 200, a = 6:12, b = 6:12))
+  events <- data.frame(
+    day = sample(300, 900, TRUE),
+    a = sample(90, 900, TRUE),
+    b = sample(90, 900, TRUE)
+  )
+  events <- rbind(
+    events,
+    expand.grid(day = 100, a = 1:5, b = 1:5),
+    expand.grid(day = 200, a = 6:12, b = 6:12)
+  )
   found <- dense_alert(events, ~ a + b, "day", window = 5, top = 4)
   expect_identical(found$alerts$time[1:2], c(200, 100))
   expect_identical(found$boxes[[2]]$members, list(a = as.character(1:5), b = as.character(1:5)))
   expect_identical(found$alerts$score, sapply(found$boxes, `[[`, "score"))
   expect_gt(min(stats::dist(found$alerts$time)), 5)
   expect_identical(dense_alert(events[sample(nrow(events)), ], ~., day, 5, 4), found)
-  for (time in list(as.Date("2024-01-01") + events$day, as.POSIXct("2024-01-01", "UTC") + 86400 * events$day)) {
-    dated <- dense_alert(replace(events, "day", list(time)), ~ a + b, "day", as.difftime(5, units = "days"), 4)
+  for (time in list(
+    as.Date("2024-01-01") + events$day,
+    as.POSIXct("2024-01-01", "UTC") + 86400 * events$day
+  )) {
+    dated <- dense_alert(
+      replace(events, "day", list(time)),
+      ~ a + b,
+      "day",
+      as.difftime(5, units = "days"),
+      4
+    )
     expect_identical(dated$scores, data.frame(time = sort(time), score = found$scores$score))
     expect_s3_class(ggplot2::ggplot_build(ggplot2::autoplot(dated))$data[[2]], "data.frame")
   }
   expect_output(print(found), "4 alerts in 974 events")
-  expect_refusal(dense_alert(replace(events, "day", list(replace(events$day, 7, NA))), ~ a + b, "day", 5), "Row 7 ")
+  expect_refusal(
+    dense_alert(replace(events, "day", list(replace(events$day, 7, NA))), ~ a + b, "day", 5),
+    "Row 7 "
+  )
   expect_identical(nrow(dense_alert(events[0, ], ~ a + b, "day", 5)$alerts), 0L)
 })
 
@@ -47,7 +70,13 @@ test_that("ten bursts in the school's contacts are the top ten alerts", {
   people <- unique(contacts$from)
   truth <- replicate(10, list(from = sample(people, 8), to = sample(people, 8)), simplify = FALSE)
   starts <- stats::quantile(contacts$time, seq(0.05, 0.95, 0.1), type = 1)
-  bursts <- Map(function(box, start) expand.grid(c(list(time = start + 0:9 * 5), box), stringsAsFactors = FALSE), truth, starts)
+  bursts <- Map(
+    function(box, start) {
+      expand.grid(c(list(time = start + 0:9 * 5), box), stringsAsFactors = FALSE)
+    },
+    truth,
+    starts
+  )
   found <- dense_alert(do.call(rbind, c(list(contacts), bursts)), ~ from + to, "time", window = 300)
   expect_same_boxes(lapply(found$boxes, `[[`, "members"), truth)
 })

@@ -3,7 +3,11 @@ reconstruction <- function(boxes, dim) {
 }
 
 reference_errors <- function(x, boxes) {
-  vapply(seq_along(boxes), function(k) mean(reconstruction(as.list(boxes)[1:k], dim(x)) != x, na.rm = TRUE), 0)
+  vapply(
+    seq_along(boxes),
+    function(k) mean(reconstruction(as.list(boxes)[1:k], dim(x)) != x, na.rm = TRUE),
+    0
+  )
 }
 
 boolean_gain <- function(x, box) {
@@ -34,7 +38,11 @@ test_that("the first box is the best that plain folding finds", {
   withr::local_seed(1)
   for (draw in 1:30) {
     x <- array(stats::runif(27) < 0.7, c(3, 3, 3)) + 0
-    gains <- vapply(list(1:3, c(2, 3, 1), c(3, 1, 2)), function(modes) boolean_gain(x, reference_fold(x, modes)), 0)
+    gains <- vapply(
+      list(1:3, c(2, 3, 1), c(3, 1, 2)),
+      function(modes) boolean_gain(x, reference_fold(x, modes)),
+      0
+    )
     expect_identical(boolean_gain(x, positions(quietly(getf(x, refine = FALSE)))[[1]]), max(gains))
   }
 })
@@ -53,14 +61,24 @@ test_that("errors are those of the reconstruction, and refined boxes are stable"
     dim <- list(c(9, 70), c(6, 5, 6), c(3, 4, 3, 5), c(60, 50, 60))[[1 + draw %% 4]]
     tie <- if (draw %% 3 == 0 && length(dim) > 2) c(1, 3)
     large <- prod(dim) > 1000
-    x <- random_array(dim, TRUE, if (large) 0.002 else 1, sample(c(0, if (!large) 0.2, 0.998^(if (large) 1 else 200)), 1), tie)
+    x <- random_array(
+      dim,
+      TRUE,
+      if (large) 0.002 else 1,
+      sample(c(0, if (!large) 0.2, 0.998^(if (large) 1 else 200)), 1),
+      tie
+    )
     refine <- draw %% 5 != 0
     fit <- quietly(getf(x, undirected = tie, refine = refine, max_boxes = 4, cover = 1))
     errors <- reference_errors(x, fit)
     expect_equal(as.data.frame(fit)$error, errors)
     expect_equal(as.data.frame(rev(fit))$error, reference_errors(x, rev(fit)))
-    if (!refine) expect_true(all(diff(c(mean(x, na.rm = TRUE), errors)) < 0))
-    if (!refine || !is.null(tie) || length(fit) == 0) next
+    if (!refine) {
+      expect_true(all(diff(c(mean(x, na.rm = TRUE), errors)) < 0))
+    }
+    if (!refine || !is.null(tie) || length(fit) == 0) {
+      next
+    }
     open <- replace(2 * x - 1, reconstruction(fit[-1], dim) == 1, NA)
     box <- positions(fit)[[1]]
     votes <- apply(box_cells(open, replace(box, 1, list(seq_len(dim[1])))), 1, sum, na.rm = TRUE)
@@ -74,10 +92,16 @@ test_that("planted boxes are recovered through noise and gaps", {
     planted <- box_simulate(dim, 5, density = 0.3, flip = 0.01)
     x <- as.array(planted$tensor)
     expect_same_boxes(getf(x, max_boxes = 5, cover = 1), planted$truth)
-    expect_same_boxes(getf(replace(x, stats::runif(length(x)) < 0.3, NA), max_boxes = 5, cover = 1), planted$truth)
+    expect_same_boxes(
+      getf(replace(x, stats::runif(length(x)) < 0.3, NA), max_boxes = 5, cover = 1),
+      planted$truth
+    )
   }
   planted <- box_simulate(c(100, 100, 100), observations = 8)
-  expect_gt(box_quality(getf(planted$tensor, transform = fuzzy_threshold(0.5)), planted$truth), 0.95)
+  expect_gt(
+    box_quality(getf(planted$tensor, transform = fuzzy_threshold(0.5)), planted$truth),
+    0.95
+  )
 })
 
 test_that("a huge sparse tensor stays sparse", {
@@ -99,7 +123,10 @@ test_that("the stops are honoured, and threads change nothing", {
 test_that("the factors multiply out to the reconstruction", {
   fit <- getf(seeded(random_array(c(8, 9), boolean = TRUE)))
   factors <- box_factors(fit)
-  expect_identical(unname(tcrossprod(factors$mode1, factors$mode2) > 0), reconstruction(fit, c(8, 9)) > 0)
+  expect_identical(
+    unname(tcrossprod(factors$mode1, factors$mode2) > 0),
+    reconstruction(fit, c(8, 9)) > 0
+  )
 })
 
 test_that("fuzzy values are refused, with the remedy", {

@@ -3,7 +3,10 @@ labels_of <- function(x) {
 }
 
 test_that("labels come in natural order, as given", {
-  expect_identical(labels_of(c("a10", "B1", "a2", "7", "007", "NA")), c("007", "7", "a2", "a10", "B1", "NA"))
+  expect_identical(
+    labels_of(c("a10", "B1", "a2", "7", "007", "NA")),
+    c("007", "7", "a2", "a10", "B1", "NA")
+  )
   expect_identical(labels_of(c("10", "-2", "0.5", "0.25")), c("-2", "0.25", "0.5", "10"))
   expect_identical(labels_of(c(1e5, 2^53, 0.5, -0, 0)), c("0", "0.5", "100000", "9007199254740992"))
   expect_identical(labels_of(factor("b", c("c", "b", "a"))), c("c", "b", "a"))
@@ -20,7 +23,13 @@ test_that("different times keep different labels", {
 })
 
 test_that("a missing label is an error with its row", {
-  for (x in list(c("a", NA), c(1, NaN), factor(c("a", NA)), addNA(c("a", NA)), Sys.Date() + c(0, NA))) {
+  for (x in list(
+    c("a", NA),
+    c(1, NaN),
+    factor(c("a", NA)),
+    addNA(c("a", NA)),
+    Sys.Date() + c(0, NA)
+  )) {
     expect_refusal(labels_of(x), "Column `x` has a missing label in row 2")
   }
 })
@@ -28,7 +37,16 @@ test_that("a missing label is an error with its row", {
 test_that("dimnames are completed, or their clash is named", {
   x <- array(1, c(2, 1, 1), list(value = NULL, box = "b", value = "v"))
   expect_named(as.data.frame(as_fuzzy_tensor(x)), c("value", "box", "value.1", "value.2"))
-  expect_named(as.data.frame(box_fit(x, list(1, "b", "v")))[1:3], c("box", "size_value", "size_box"))
-  expect_refusal(as_fuzzy_tensor(matrix(1, 2, 2, dimnames = list(c("a", "a"), NULL))), "\"a\" more than once")
-  expect_refusal(as_fuzzy_tensor(matrix(1, 2, 2, dimnames = list(NULL, c("a", NA)))), "Element 2 of mode `mode2`")
+  expect_named(
+    as.data.frame(box_fit(x, list(1, "b", "v")))[1:3],
+    c("box", "size_value", "size_box")
+  )
+  expect_refusal(
+    as_fuzzy_tensor(matrix(1, 2, 2, dimnames = list(c("a", "a"), NULL))),
+    "\"a\" more than once"
+  )
+  expect_refusal(
+    as_fuzzy_tensor(matrix(1, 2, 2, dimnames = list(NULL, c("a", NA)))),
+    "Element 2 of mode `mode2`"
+  )
 })

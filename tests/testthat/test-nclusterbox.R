@@ -29,8 +29,10 @@ test_that("sizes around a block of 64, and one long mode, give the reference's r
 test_that("threads, kernels and back ends change nothing", {
   withr::local_seed(3)
   tensors <- list(
-    random_array(c(150, 90)), random_array(c(30, 40, 20), boolean = TRUE),
-    random_array(c(3000, 40, 50), filled = 0.002), random_array(c(70, 80), missing = 0.3),
+    random_array(c(150, 90)),
+    random_array(c(30, 40, 20), boolean = TRUE),
+    random_array(c(3000, 40, 50), filled = 0.002),
+    random_array(c(70, 80), missing = 0.3),
     kronecker(diag(2), matrix(1, 3, 4))
   )
   for (x in lapply(tensors, as_fuzzy_tensor)) {
@@ -44,12 +46,20 @@ test_that("threads, kernels and back ends change nothing", {
 
 test_that("one block is found exactly", {
   fit <- nclusterbox(block_matrix())
-  expect_identical(as.list(fit), list(list(mode1 = c("2", "3", "4", "5"), mode2 = c("4", "5", "6"))))
+  expect_identical(
+    as.list(fit),
+    list(list(mode1 = c("2", "3", "4", "5"), mode2 = c("4", "5", "6")))
+  )
   expect_equal(as.data.frame(fit)$rss, 88 * 0.12^2)
 })
 
 test_that("three rows give one box", {
-  rows <- data.frame(a = c("a", "a", "b"), b = c("u", "v", "u"), c = c("x", "x", "z"), value = c(1, 1, 0.1))
+  rows <- data.frame(
+    a = c("a", "a", "b"),
+    b = c("u", "v", "u"),
+    c = c("x", "x", "z"),
+    value = c(1, 1, 0.1)
+  )
   expect_identical(as.list(nclusterbox(rows)), list(list(a = "a", b = c("u", "v"), c = "x")))
 })
 

@@ -3,9 +3,19 @@ types <- c("elbow", "heatmap", "members", "map")
 test_that("every accessor and plot keeps its shape on no box, one box and one cell", {
   withr::local_pdf(NULL)
   column <- array(block_matrix()[3:6, 5:7], c(4, 3, 1))
-  tensors <- list(matrix(0, 3, 3), matrix(1, 3, 3), matrix(0.5, 3, 3), matrix(c(1, 0, 0, 0), 2), column)
+  tensors <- list(
+    matrix(0, 3, 3),
+    matrix(1, 3, 3),
+    matrix(0.5, 3, 3),
+    matrix(c(1, 0, 0, 0), 2),
+    column
+  )
   for (x in tensors) {
-    fits <- quietly(list(nclusterbox(x), boxclust(x, alpha = 1), if (!any(x == 0.5) && !all(x == 1)) getf(x)))
+    fits <- quietly(list(
+      nclusterbox(x),
+      boxclust(x, alpha = 1),
+      if (!any(x == 0.5) && !all(x == 1)) getf(x)
+    ))
     for (fit in Filter(Negate(is.null), fits)) {
       count <- as.integer(length(unique(as.vector(x))) > 1)
       expect_length(fit, count)
@@ -32,7 +42,10 @@ test_that("the heatmap shows the data, with boxes as blocks", {
     order <- c(2, 5, 7, 1, 3, 4, 6, 8)
     tiles <- ggplot2::autoplot(fit, "heatmap")$data
     expect_equal(tiles$mean, as.vector(apply(x, 1:2, mean, na.rm = TRUE)[order, order]))
-    expect_equal(ggplot2::autoplot(fit, "heatmap", facet = 3)$data$mean, as.vector(x[order, order, ]))
+    expect_equal(
+      ggplot2::autoplot(fit, "heatmap", facet = 3)$data$mean,
+      as.vector(x[order, order, ])
+    )
   }
   expect_refusal(plot(fit, "heatmap", modes = c("mode1", "week")), "two different modes")
   expect_refusal(plot(fit, "pie"), "`type`")
@@ -41,7 +54,10 @@ test_that("the heatmap shows the data, with boxes as blocks", {
 test_that("several summaries share an elbow plot", {
   fit <- seeded(nclusterbox(nyc_routes))
   withr::local_pdf(NULL)
-  for (picture in list(plot(all = fit, few = fit[1:2]), ggplot2::autoplot(all = fit, few = fit[1:2]))) {
+  for (picture in list(
+    plot(all = fit, few = fit[1:2]),
+    ggplot2::autoplot(all = fit, few = fit[1:2])
+  )) {
     expect_identical(levels(picture$data$summary), c("all", "few"))
     expect_equal(picture$data$rss[picture$data$summary == "few"][3], deviance(fit[1:2]))
   }

@@ -3,15 +3,26 @@ test_that("fitted values and residuals are the reference's", {
   for (draw in 1:24) {
     tie <- if (draw %% 3 == 0) 1:2
     baseline <- list("mean", 0.1, "slices", "independence")[[1 + draw %% 4]]
-    x <- random_array(c(6, 6, 4), draw %% 5 == 0, sample(c(1, 0.1), 1), sample(c(0, 0.1, 0.8), 1), tie)
+    x <- random_array(
+      c(6, 6, 4),
+      draw %% 5 == 0,
+      sample(c(1, 0.1), 1),
+      sample(c(0, 0.1, 0.8), 1),
+      tie
+    )
     boxes <- replicate(if (draw == 1) 70 else 3, random_box(dim(x), tie), simplify = FALSE)
     fit <- box_fit(x, boxes, baseline = baseline, undirected = tie)
     expected <- reference_baseline(x, baseline)
     expected <- expected + reference_levels(x - expected, boxes)
-    if (!is.null(tie)) expected[slice.index(x, 1) == slice.index(x, 2)] <- NA
+    if (!is.null(tie)) {
+      expected[slice.index(x, 1) == slice.index(x, 2)] <- NA
+    }
     expect_equal(unname(fitted(fit)), expected)
     expect_equal(unname(residuals(fit)), x - expected)
-    expect_equal(predict(fit, expand.grid(mode1 = 1:6, mode2 = 1:6, mode3 = 1:4)), as.vector(expected))
+    expect_equal(
+      predict(fit, expand.grid(mode1 = 1:6, mode2 = 1:6, mode3 = 1:4)),
+      as.vector(expected)
+    )
     expect_equal(deviance(fit), reference_rss(x, boxes, baseline, tie))
     expect_equal(nobs(fit), sum(!is.na(x)) / (1 + !is.null(tie)))
   }
@@ -19,24 +30,41 @@ test_that("fitted values and residuals are the reference's", {
 
 test_that("new rows are matched by label, and computed terms are computed", {
   log <- expand.grid(at = as.POSIXct("2024-01-01", "UTC") + 3600 * 0:1, n = c(10, 11, 25))
-  fit <- box_fit(~ at + I(tens = n %/% 10), data = log[-6, ], list(at = "2024-01-01 00:00:00", tens = 1:2))
+  fit <- box_fit(
+    ~ at + I(tens = n %/% 10),
+    data = log[-6, ],
+    list(at = "2024-01-01 00:00:00", tens = 1:2)
+  )
   expect_identical(predict(fit, log[c(1, 5), ]), c(1, 1))
   expect_identical(predict(fit, data.frame(at = log$at[2], tens = c(2, NA))), c(0.75, NA))
-  expect_message(expect_identical(predict(fit, data.frame(at = log$at[1], n = 99)), 0.75), "does not have \"9\"")
+  expect_message(
+    expect_identical(predict(fit, data.frame(at = log$at[1], n = 99)), 0.75),
+    "does not have \"9\""
+  )
   expect_refusal(predict(fit, data.frame(tens = 1)), "no column `at`")
 })
 
 test_that("the tidiers describe the fit", {
   fit <- nclusterbox(block_matrix())
   expect_identical(tidy(fit), as.data.frame(fit))
-  expect_equal(glance(fit)[c("boxes", "explained", "nobs")], data.frame(boxes = 1, explained = 0.88, nobs = 100))
+  expect_equal(
+    glance(fit)[c("boxes", "explained", "nobs")],
+    data.frame(boxes = 1, explained = 0.88, nobs = 100)
+  )
   expect_identical(nrow(augment(fit)), 12L)
   rows <- data.frame(mode1 = 1:2, mode2 = 4, value = 0)
-  expect_equal(augment(fit, rows), cbind(rows, .fitted = c(0.12, 1), .resid = c(-0.12, -1), .box = c(NA, 1)))
+  expect_equal(
+    augment(fit, rows),
+    cbind(rows, .fitted = c(0.12, 1), .resid = c(-0.12, -1), .box = c(NA, 1))
+  )
 })
 
 test_that("an array too large is refused before it is made", {
-  fit <- nclusterbox(data.frame(a = factor(1, 1:15000), b = factor(2, 1:15000), c = factor(1, 1:10000)))
+  fit <- nclusterbox(data.frame(
+    a = factor(1, 1:15000),
+    b = factor(2, 1:15000),
+    c = factor(1, 1:10000)
+  ))
   expect_refusal(fitted(fit), "18 TB")
   expect_refusal(residuals(fit), "18 TB")
   expect_equal(augment(fit)$.fitted, 1)

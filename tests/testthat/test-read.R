@@ -1,11 +1,17 @@
 clean <- c("user,item,value", "Zo\u00eb,007,0.5", "Zo\u00eb,7,1", "Ann Lee,NA,0.25", "Bo,7,")
 
 test_that("labels are kept as typed", {
-  rows <- data.frame(user = c("Zo\u00eb", "Zo\u00eb", "Ann Lee", "Bo"), item = c("007", "7", "NA", "7"), value = c(0.5, 1, 0.25, NA))
+  rows <- data.frame(
+    user = c("Zo\u00eb", "Zo\u00eb", "Ann Lee", "Bo"),
+    item = c("007", "7", "NA", "7"),
+    value = c(0.5, 1, 0.25, NA)
+  )
   expect_identical(read_text(clean), as_fuzzy_tensor(rows))
   rows$user <- c("a,b", "say \"hi\"", "two\nlines", " padded ")
   file <- withr::local_tempfile()
-  for (write in list(utils::write.csv, utils::write.csv2, function(...) utils::write.table(..., qmethod = "double"))) {
+  for (write in list(utils::write.csv, utils::write.csv2, function(...) {
+    utils::write.table(..., qmethod = "double")
+  })) {
     write(rows, file)
     expect_identical(read_tensor(file), as_fuzzy_tensor(rows))
   }
@@ -14,18 +20,32 @@ test_that("labels are kept as typed", {
 test_that("files as people save them give the clean result", {
   semicolons <- chartr(",.", ";,", clean)
   variants <- list(
-    semicolons, gsub(",", "\t", clean), gsub(",", "|", clean), gsub(",", " , ", clean), gsub(";", "\t", semicolons),
-    paste0("\"", gsub(";", "\",\"", semicolons), "\""), paste0(clean, ","), paste0(",", clean),
-    c(paste0("\ufeff", clean[1]), clean[-1]), c("", clean[1:2], "", ",,", "  ", clean[3:5], ",,", ""),
-    c("Ratings for 2024", clean), c("Ratings,,", ",,", clean), c("Ratings, by user", "", clean),
-    c("sep=;", semicolons), c("# a, b, c, d", clean), sub("0.25", "25%", sub(",1$", ",true", clean))
+    semicolons,
+    gsub(",", "\t", clean),
+    gsub(",", "|", clean),
+    gsub(",", " , ", clean),
+    gsub(";", "\t", semicolons),
+    paste0("\"", gsub(";", "\",\"", semicolons), "\""),
+    paste0(clean, ","),
+    paste0(",", clean),
+    c(paste0("\ufeff", clean[1]), clean[-1]),
+    c("", clean[1:2], "", ",,", "  ", clean[3:5], ",,", ""),
+    c("Ratings for 2024", clean),
+    c("Ratings,,", ",,", clean),
+    c("Ratings, by user", "", clean),
+    c("sep=;", semicolons),
+    c("# a, b, c, d", clean),
+    sub("0.25", "25%", sub(",1$", ",true", clean))
   )
   for (lines in variants) {
     for (end in c("\n", "\r\n", "\r")) {
       expect_identical(read_text(lines, end = end), read_text(clean))
     }
   }
-  expect_identical(read_text(c("USER,Item,Value", clean[-1]), value ~ user + item), read_text(clean))
+  expect_identical(
+    read_text(c("USER,Item,Value", clean[-1]), value ~ user + item),
+    read_text(clean)
+  )
 })
 
 test_that("compressed files and other encodings are read", {
@@ -69,7 +89,9 @@ test_that("the first row is never lost", {
 test_that("an ambiguous number is not guessed", {
   counts <- c("a;b;n", "x;u;1,234", "x;v;12")
   expect_refusal(read_text(counts, n ~ a + b), "Line 2 .*thousands(.|\n)*`dec")
-  top <- function(...) max(as.array(read_text(counts, n ~ a + b, transform = fuzzy_linear(0, 2000), ...))) * 2000
+  top <- function(...) {
+    max(as.array(read_text(counts, n ~ a + b, transform = fuzzy_linear(0, 2000), ...))) * 2000
+  }
   expect_equal(c(top(dec = ","), top(dec = ".")), c(12, 1234))
 })
 

@@ -42,7 +42,9 @@ test_that("NclusterBox01 on retweets gives Table 2", {
   retweets <- real_tensor("retweets")
   rows <- as.data.frame(retweets)
   rounded <- as_fuzzy_tensor(droplevels(rows[rows$value >= 0.5, ]), ~ week + user + team)
-  table <- as.data.frame(box_select(retweets, box_climb(rounded, seeded(box_starts(retweets)))))[1:7, ]
+  table <- as.data.frame(box_select(retweets, box_climb(rounded, seeded(box_starts(retweets)))))[
+    1:7,
+  ]
   expect_identical(table$size_user, c(276L, 200L, 124L, 117L, 188L, 91L, 121L))
   expect_equal(round(table$density, 3), c(0.281, 0.427, 0.520, 0.701, 0.397, 0.707, 0.604))
   expect_equal(round(table$rss[7]), 33279)
@@ -74,9 +76,13 @@ test_that("flights gives those of the authors' boxes that are local maxima", {
   x <- as.array(flights)
   moves <- reference_moves(x, NULL)
   unmatched <- expected$boxes[!box_keys(expected$boxes) %in% box_keys(box_climb(flights, Inf))]
-  improvable <- vapply(unmatched, function(box) {
-    !is.null(reference_step(x - mean(x), Map(match, box, dimnames(x)), moves, NULL))
-  }, NA)
+  improvable <- vapply(
+    unmatched,
+    function(box) {
+      !is.null(reference_step(x - mean(x), Map(match, box, dimnames(x)), moves, NULL))
+    },
+    NA
+  )
   expect_lte(sum(!improvable), 1)
 })
 

@@ -1,5 +1,10 @@
 test_that("beta noise has the paper's moments", {
-  planted <- seeded(box_simulate(c(row = 200, column = 200), boxes = 1, size = 100, observations = 2))
+  planted <- seeded(box_simulate(
+    c(row = 200, column = 200),
+    boxes = 1,
+    size = 100,
+    observations = 2
+  ))
   x <- as.array(planted$tensor)
   inside <- box_cells(x, planted$truth[[1]])
   expect_identical(lengths(planted$truth[[1]]), c(row = 100L, column = 100L))
@@ -11,7 +16,9 @@ test_that("beta noise has the paper's moments", {
 test_that("Bernoulli factors reach their density, and cells flip at their rate", {
   planted <- seeded(box_simulate(c(500, 500), boxes = 5, density = 0.3, flip = 0.01))
   clean <- array(0, c(500, 500))
-  for (box in positions(planted$truth)) clean[box[[1]], box[[2]]] <- 1
+  for (box in positions(planted$truth)) {
+    clean[box[[1]], box[[2]]] <- 1
+  }
   expect_equal(mean(clean), 0.3, tolerance = 0.1)
   expect_equal(mean(as.array(planted$tensor) != clean) * 100, 1, tolerance = 0.1)
 })

@@ -16,7 +16,9 @@ test_that("a local cluster gives the serial results", {
     expect_identical(results[[2]], results[[1]])
   }
   both(function(future) nclusterbox(x, starts = 200, future = future))
-  both(function(future) nclusterbox(x, starts = box_starts(x, 50, "fiber", "dest"), grow = TRUE, future = future))
+  both(function(future) {
+    nclusterbox(x, starts = box_starts(x, 50, "fiber", "dest"), grow = TRUE, future = future)
+  })
   both(function(future) box_climb(x, Inf, baseline = "slices", future = future))
   both(function(future) nclusterbox(matrix(0, 2, 2), future = future))
   both(function(future) box_stability(nclusterbox(x, starts = 20), 5, future = future))

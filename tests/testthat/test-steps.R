@@ -4,13 +4,23 @@ test_that("any combination of options gives the reference's result", {
     dim <- sample(3:5, sample(2:3, 1), replace = TRUE)
     tie <- if (draw %% 3 == 0) sort(sample(length(dim), 2))
     dim[tie] <- 5
-    x <- random_array(dim, draw %% 4 == 0, sample(c(1, 0.5, 0.2), 1), sample(c(0, 0, 0.1, 0.7), 1), tie)
+    x <- random_array(
+      dim,
+      draw %% 4 == 0,
+      sample(c(1, 0.5, 0.2), 1),
+      sample(c(0, 0, 0.1, 0.7), 1),
+      tie
+    )
     baseline <- sample(list("mean", 0.3, "slices", "independence"), 1)[[1]]
     starts <- reference_starts(x, baseline, tie)
     expect_same_boxes(box_starts(x, Inf, baseline = baseline, undirected = tie), starts)
     expect_reference(
-      x, baseline, tie,
-      grow = draw %% 5 == 0, criterion = sample(c("bic", "aic", "rss"), 1), max_boxes = sample(c(2, Inf), 1),
+      x,
+      baseline,
+      tie,
+      grow = draw %% 5 == 0,
+      criterion = sample(c("bic", "aic", "rss"), 1),
+      max_boxes = sample(c(2, Inf), 1),
       starts = c(utils::head(starts, 8), replicate(3, random_box(dim, tie), simplify = FALSE))
     )
   }
@@ -23,9 +33,16 @@ test_that("a tensor too large to fill climbs to the reference's maxima, at any b
     tie <- if (draw %% 3 == 0) 1:2
     baseline <- c("slices", "independence")[1 + draw %% 2]
     x <- array(0, dim)
-    x[1:6, 1:6, 1:3] <- random_array(c(6, 6, 3), filled = 0.7, missing = 0.1 * (draw > 3), tie = tie)
+    x[1:6, 1:6, 1:3] <- random_array(
+      c(6, 6, 3),
+      filled = 0.7,
+      missing = 0.1 * (draw > 3),
+      tie = tie
+    )
     x[7:12, 7:12, 2:5] <- random_array(c(6, 6, 4), filled = 0.3, tie = tie)
-    if (!is.null(tie)) x[slice.index(x, 1) == slice.index(x, 2)] <- NA
+    if (!is.null(tie)) {
+      x[slice.index(x, 1) == slice.index(x, 2)] <- NA
+    }
     shifted <- box_cells(x - reference_baseline(x, baseline), list(1:13, 1:13, 1:6))
     moves <- reference_moves(x[1:13, 1:13, 1:6], tie)
     tensor <- as_fuzzy_tensor(x, undirected = tie)
@@ -58,7 +75,12 @@ test_that("any boxes are selected and measured as the reference does", {
   for (draw in 1:24) {
     tie <- if (draw %% 3 == 0) c(1, 3)
     dim <- c(7, 5, 7)
-    x <- random_array(dim, filled = sample(c(1, 0.2), 1), missing = sample(c(0, 0.2, 0.8), 1), tie = tie)
+    x <- random_array(
+      dim,
+      filled = sample(c(1, 0.2), 1),
+      missing = sample(c(0, 0.2, 0.8), 1),
+      tie = tie
+    )
     baseline <- list("mean", 0.05, "slices", "independence")[[1 + draw %% 4]]
     boxes <- replicate(10, random_box(dim, tie), simplify = FALSE)
     fit <- box_select(x, boxes, criterion = "rss", baseline = baseline, undirected = tie)
@@ -72,7 +94,12 @@ test_that("boxes with more tiles than fit at once are measured exactly", {
   for (tie in list(NULL, 1:2)) {
     x <- random_array(c(1200, 1200), filled = 0.05, tie = tie)
     halves <- replicate(13, rep(list(sort(sample(1200, 600))), 2), simplify = FALSE)
-    expect_figures(box_fit(x, c(list(list(1:1200, 1:1200)), halves), baseline = 0.01, undirected = tie), x, 0.01, tie)
+    expect_figures(
+      box_fit(x, c(list(list(1:1200, 1:1200)), halves), baseline = 0.01, undirected = tie),
+      x,
+      0.01,
+      tie
+    )
   }
 })
 
@@ -90,7 +117,10 @@ test_that("slices and fibers follow their definitions", {
   x[1, 3, 2] <- 0.6
   x[3, 3, 2] <- 0.9
   x[2, 2, 2] <- 0.01
-  expect_identical(positions(box_starts(x, type = "slice")), list(list(1L, 1:3, 1:2), list(3L, 3L, 2L)))
+  expect_identical(
+    positions(box_starts(x, type = "slice")),
+    list(list(1L, 1:3, 1:2), list(3L, 3L, 2L))
+  )
   expect_identical(
     positions(box_starts(x, 2, "fiber", "mode2")),
     list(list(1L, 1:2, 1L), list(3L, 3L, 2L))
@@ -105,7 +135,10 @@ test_that("a bad box is named", {
   good <- list(mode2 = 4:6, mode1 = c("2", "3", "3"))
   expect_identical(positions(box_fit(x, good)), list(list(2:3, 4:6)))
   expect_refusal(box_fit(x, list(good, list(1, 11))), "Box 2 .*\"11\".*mode2")
-  expect_refusal(box_climb(x, list(good, list(1, character()))), "Box 2 .*no labels in mode `mode2`")
+  expect_refusal(
+    box_climb(x, list(good, list(1, character()))),
+    "Box 2 .*no labels in mode `mode2`"
+  )
   expect_refusal(box_select(x, list(good, good, list(a = 1, b = 1))), "Box 3 .*`a` and `b`")
   expect_refusal(nclusterbox(x, starts = list(list(1, 1, 1))), "Box 1 .*3 modes")
   expect_refusal(box_fit(diag(3), list(list(1, 1)), undirected = 1:2), "Box 1 has one vertex")

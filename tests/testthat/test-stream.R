@@ -1,18 +1,44 @@
 test_that("the worked example holds, step by step", {
   stream <- dense_stream(c("row", "column"))
-  events <- data.frame(row = strsplit("abbaaaab", "")[[1]], column = strsplit("xyxyxyxy", "")[[1]], weight = c(4, 1, 3, 2, 1, -2, -1, -1))
+  events <- data.frame(
+    row = strsplit("abbaaaab", "")[[1]],
+    column = strsplit("xyxyxyxy", "")[[1]],
+    weight = c(4, 1, 3, 2, 1, -2, -1, -1)
+  )
   steps <- lapply(1:8, function(i) {
     score <- stream_push(stream, events[i, ], "weight")
     order <- stream_order(stream)
-    list(score, paste0(order$labels, order$sums, collapse = " "), paste(unlist(stream_box(stream)$members), collapse = ""))
+    list(
+      score,
+      paste0(order$labels, order$sums, collapse = " "),
+      paste(unlist(stream_box(stream)$members), collapse = "")
+    )
   })
   expect_identical(sapply(steps, `[[`, 1), c(2, 2, 7 / 3, 10 / 4, 11 / 4, 8 / 3, 7 / 3, 7 / 3))
-  expect_identical(sapply(steps, `[[`, 2), c(
-    "a4 x0", "b1 y0 a4 x0", "y1 b3 a4 x0", "y3 b3 a4 x0", "y3 b3 a5 x0", "y1 b3 a5 x0", "y1 b3 a4 x0", "b3 a4 x0"
-  ))
-  expect_identical(sapply(steps, `[[`, 3), c("ax", "ax", "abx", "abxy", "abxy", "abx", "abx", "abx"))
+  expect_identical(
+    sapply(steps, `[[`, 2),
+    c(
+      "a4 x0",
+      "b1 y0 a4 x0",
+      "y1 b3 a4 x0",
+      "y3 b3 a4 x0",
+      "y3 b3 a5 x0",
+      "y1 b3 a5 x0",
+      "y1 b3 a4 x0",
+      "b3 a4 x0"
+    )
+  )
+  expect_identical(
+    sapply(steps, `[[`, 3),
+    c("ax", "ax", "abx", "abxy", "abxy", "abx", "abx", "abx")
+  )
   alert <- dense_stream(c("row", "column"), window = 10)
-  scores <- stream_push(alert, list(row = c("a", "b", "c"), column = c("x", "y", "z")), c(8, 1, 1), c(0, 10, 11))
+  scores <- stream_push(
+    alert,
+    list(row = c("a", "b", "c"), column = c("x", "y", "z")),
+    c(8, 1, 1),
+    c(0, 10, 11)
+  )
   expect_identical(scores, c(4, 4, 0.5))
 })
 
@@ -33,8 +59,12 @@ test_that("every invariant holds after every increment and decrement", {
       c(
         broken_invariants(stream, cell_totals(events[1:i, ])),
         if (events$weight[i] > 0 && after$score < before$score) "an increment lowered the score",
-        if (events$weight[i] < 0 && !inside && !identical(after, before)) "a decrement outside changed the box",
-        if (searched && any(suffix_scores(stream_order(stream)) > after$score + 1e-9)) "a denser suffix was missed"
+        if (events$weight[i] < 0 && !inside && !identical(after, before)) {
+          "a decrement outside changed the box"
+        },
+        if (searched && any(suffix_scores(stream_order(stream)) > after$score + 1e-9)) {
+          "a denser suffix was missed"
+        }
       )
     })
     expect_null(unlist(broken))
@@ -61,11 +91,15 @@ test_that("after a decrement inside the box, it is the densest suffix of a long 
   events <- random_events(3000, 2, 400, c(1, 2.5))
   stream <- dense_stream(c("a", "b"))
   stream_push(stream, events, "weight")
-  gaps <- vapply(1:2900, function(i) {
-    inside <- all(unlist(events[i, 1:2]) %in% unlist(stream_box(stream)$members))
-    score <- stream_push(stream, events[i, ], -events$weight[i])
-    if (inside) score - max(suffix_scores(stream_order(stream))) else NA
-  }, 0)
+  gaps <- vapply(
+    1:2900,
+    function(i) {
+      inside <- all(unlist(events[i, 1:2]) %in% unlist(stream_box(stream)$members))
+      score <- stream_push(stream, events[i, ], -events$weight[i])
+      if (inside) score - max(suffix_scores(stream_order(stream))) else NA
+    },
+    0
+  )
   expect_gt(sum(!is.na(gaps)), 100)
   expect_lt(max(abs(gaps), na.rm = TRUE), 1e-12)
 })
@@ -109,7 +143,11 @@ test_that("a bad batch names its row and changes nothing", {
 
 test_that("huge and fractional weights leave no trace", {
   stream <- dense_stream(c("a", "b"))
-  scores <- stream_push(stream, data.frame(a = rep("x", 7), b = "u"), c(0.3, -0.1, -0.2, 1e15, 0.25, -1e15, -0.25))
+  scores <- stream_push(
+    stream,
+    data.frame(a = rep("x", 7), b = "u"),
+    c(0.3, -0.1, -0.2, 1e15, 0.25, -1e15, -0.25)
+  )
   expect_identical(scores[c(3, 6, 7)], c(0, 0.125, 0))
   expect_output(print(stream), "7 events taken, 0 cells held")
 })

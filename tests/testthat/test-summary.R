@@ -20,9 +20,22 @@ test_that("a subset has its own RSS", {
 
 test_that("the table has a row a box", {
   table <- as.data.frame(fit)
-  expect_named(table, c(
-    "box", "size_carrier", "size_origin", "size_dest", "size_month", "area", "density", "excess", "gain", "rss", "explained"
-  ))
+  expect_named(
+    table,
+    c(
+      "box",
+      "size_carrier",
+      "size_origin",
+      "size_dest",
+      "size_month",
+      "area",
+      "density",
+      "excess",
+      "gain",
+      "rss",
+      "explained"
+    )
+  )
   expect_equal(table$gain[1], table$area[1] * table$excess[1]^2)
   expect_equal(table$explained, cumsum(table$gain) / summary(fit)$null_rss)
 })
@@ -33,15 +46,18 @@ test_that("printing fits one screen", {
     expect_lte(length(lines), 24)
     expect_lte(max(nchar(lines)), 80)
   }
-  expect_identical(capture.output(nclusterbox(block_matrix())), c(
-    "NclusterBox summary: 1 box explains 88.0% of the RSS",
-    "Data: 10 mode1 x 10 mode2; baseline: the mean",
-    "",
-    "box  density  explained  mode1          mode2",
-    "  1    1.000      88.0%  4: 2, 3, 4, 5  3: 4, 5, 6",
-    "",
-    "Stopped because no candidate box was left."
-  ))
+  expect_identical(
+    capture.output(nclusterbox(block_matrix())),
+    c(
+      "NclusterBox summary: 1 box explains 88.0% of the RSS",
+      "Data: 10 mode1 x 10 mode2; baseline: the mean",
+      "",
+      "box  density  explained  mode1          mode2",
+      "  1    1.000      88.0%  4: 2, 3, 4, 5  3: 4, 5, 6",
+      "",
+      "Stopped because no candidate box was left."
+    )
+  )
   expect_output(print(nclusterbox(nyc_routes, starts = Inf, max_boxes = 2)), "max_boxes = 2")
 })
 
@@ -61,7 +77,9 @@ test_that("members come with their own means", {
     x <- random_array(c(6, 6, 4), filled = 0.3, missing = 0.2, tie = tie)
     boxes <- replicate(2, random_box(dim(x), tie), simplify = FALSE)
     members <- box_members(box_fit(x, boxes, undirected = tie))
-    means <- lapply(boxes, function(box) lapply(1:3, function(mode) apply(box_cells(x, box), mode, mean, na.rm = TRUE)))
+    means <- lapply(boxes, function(box) {
+      lapply(1:3, function(mode) apply(box_cells(x, box), mode, mean, na.rm = TRUE))
+    })
     expect_identical(members$element, as.character(unlist(boxes)))
     expect_equal(members$mean, unlist(means))
     expect_identical(box_members(boxes), members[1:3])

@@ -3,15 +3,26 @@ test_that("every form of the same data gives the same tensor and summary", {
   skip_if_not_installed("slam")
   skip_if_not_installed("tibble")
   withr::local_seed(1)
-  for (x in list(random_array(c(12, 11)), diag(40)[, 40:1] * (1:40) / 64, random_array(c(12, 11), TRUE))) {
+  for (x in list(
+    random_array(c(12, 11)),
+    diag(40)[, 40:1] * (1:40) / 64,
+    random_array(c(12, 11), TRUE)
+  )) {
     dimnames(x) <- list(user = paste0("u", seq_len(nrow(x))), item = paste0("i", seq_len(ncol(x))))
     rows <- as.data.frame.table(x, stringsAsFactors = FALSE)[sample(length(x)), ]
     file <- withr::local_tempfile()
     utils::write.csv(rows, file, row.names = FALSE)
     forms <- list(
-      rows, rows[rows$Freq > 0, ], tibble::as_tibble(rows), data.table::as.data.table(rows), read_tensor(file),
-      Matrix::Matrix(x, sparse = TRUE), Matrix::Matrix(x, sparse = FALSE), as.table(x),
-      slam::as.simple_triplet_matrix(x), slam::as.simple_sparse_array(x)
+      rows,
+      rows[rows$Freq > 0, ],
+      tibble::as_tibble(rows),
+      data.table::as.data.table(rows),
+      read_tensor(file),
+      Matrix::Matrix(x, sparse = TRUE),
+      Matrix::Matrix(x, sparse = FALSE),
+      as.table(x),
+      slam::as.simple_triplet_matrix(x),
+      slam::as.simple_sparse_array(x)
     )
     for (form in forms) {
       expect_identical(as_fuzzy_tensor(form), as_fuzzy_tensor(x))
@@ -26,9 +37,17 @@ test_that("every class of Matrix gives what its dense form gives", {
   x <- Matrix::Matrix(c(1, 0.5, 0, 0.5, 0, 0.2, 0, 0.2, 1), 3, sparse = TRUE)
   unit <- methods::new("dtCMatrix", Dim = c(2L, 2L), p = c(0L, 0L, 1L), i = 0L, x = 0.5, diag = "U")
   forms <- list(
-    x, Matrix::triu(x), unit, Matrix::Diagonal(3), Matrix::Diagonal(x = c(0.1, 0, 1)), x > 0.3,
-    methods::as(x, "nMatrix"), methods::as(x, "TsparseMatrix"), methods::as(x, "RsparseMatrix"),
-    methods::as(x, "denseMatrix"), methods::as(c(2L, 3L, 1L), "pMatrix")
+    x,
+    Matrix::triu(x),
+    unit,
+    Matrix::Diagonal(3),
+    Matrix::Diagonal(x = c(0.1, 0, 1)),
+    x > 0.3,
+    methods::as(x, "nMatrix"),
+    methods::as(x, "TsparseMatrix"),
+    methods::as(x, "RsparseMatrix"),
+    methods::as(x, "denseMatrix"),
+    methods::as(c(2L, 3L, 1L), "pMatrix")
   )
   for (form in forms) {
     expect_identical(as_fuzzy_tensor(form), as_fuzzy_tensor(as.matrix(form)))
@@ -62,18 +81,33 @@ test_that("data that is no tensor is refused", {
 test_that("repeated cells are merged only on request", {
   rows <- data.frame(a = c("x", "x", "x", "y"), b = "u", value = c(0.6, 0.7, NA, 0.1))
   expect_refusal(as_fuzzy_tensor(rows), "a = \"x\", b = \"u\".*0.6 and 0.7(.|\n)*`aggregate`")
-  merged <- function(how) as.array(as_fuzzy_tensor(rows, aggregate = how, transform = function(x) x / 2))[, 1] * 2
+  merged <- function(how) {
+    as.array(as_fuzzy_tensor(rows, aggregate = how, transform = function(x) x / 2))[, 1] * 2
+  }
   expect_equal(
     sapply(c("sum", "mean", "max", "min", "count"), merged),
-    cbind(sum = c(x = 1.3, y = 0.1), mean = c(0.65, 0.1), max = c(0.7, 0.1), min = c(0.6, 0.1), count = 2:1)
+    cbind(
+      sum = c(x = 1.3, y = 0.1),
+      mean = c(0.65, 0.1),
+      max = c(0.7, 0.1),
+      min = c(0.6, 0.1),
+      count = 2:1
+    )
   )
   expect_identical(as_fuzzy_tensor(rows[c(1, 1, 4), ]), as_fuzzy_tensor(rows[c(4, 1), ]))
 })
 
 test_that("the order of the rows reaches no bit of a sum", {
   withr::local_seed(2)
-  rows <- data.frame(a = sample(3, 200, TRUE), b = sample(2, 200, TRUE), value = stats::runif(200) / 100)
-  expect_identical(as_fuzzy_tensor(rows, aggregate = "sum"), as_fuzzy_tensor(rows[200:1, ], aggregate = "sum"))
+  rows <- data.frame(
+    a = sample(3, 200, TRUE),
+    b = sample(2, 200, TRUE),
+    value = stats::runif(200) / 100
+  )
+  expect_identical(
+    as_fuzzy_tensor(rows, aggregate = "sum"),
+    as_fuzzy_tensor(rows[200:1, ], aggregate = "sum")
+  )
 })
 
 test_that("absent cells are not transformed, and may be unobserved", {
@@ -91,13 +125,30 @@ test_that("absent cells are not transformed, and may be unobserved", {
 test_that("any storage gives its cells back", {
   withr::local_seed(3)
   for (draw in 1:30) {
-    x <- random_array(c(6, 7, 5), draw %% 2 == 0, sample(c(1, 0.02), 1), sample(c(0, 0.02, 0.5, 0.97), 1))
+    x <- random_array(
+      c(6, 7, 5),
+      draw %% 2 == 0,
+      sample(c(1, 0.02), 1),
+      sample(c(0, 0.02, 0.5, 0.97), 1)
+    )
     tensor <- as_fuzzy_tensor(x)
     rows <- as.data.frame.table(as.array(tensor))
     expect_identical(unname(as.array(tensor)), x + 0)
     expect_identical(as_fuzzy_tensor(rows[!is.na(rows$Freq), ], absent = NA), tensor)
     expect_identical(as_fuzzy_tensor(rows[!rows$Freq %in% 0, ]), tensor)
-    expect_identical(as_fuzzy_tensor(as.data.frame(tensor), absent = if (0 %in% as.data.frame(tensor)$value || (anyNA(x) && !anyNA(as.data.frame(tensor)))) NA else 0), tensor)
+    expect_identical(
+      as_fuzzy_tensor(
+        as.data.frame(tensor),
+        absent = if (
+          0 %in% as.data.frame(tensor)$value || (anyNA(x) && !anyNA(as.data.frame(tensor)))
+        ) {
+          NA
+        } else {
+          0
+        }
+      ),
+      tensor
+    )
   }
 })
 
@@ -117,11 +168,19 @@ test_that("a huge sparse tensor costs only its entries", {
   withr::local_seed(5)
   dim <- c(15000, 15000, 10000)
   cells <- rbind(as.matrix(expand.grid(1:4, 1:4, 1:4)), sapply(dim, sample, 36))
-  rows <- as.data.frame(Map(function(mode, size) factor(cells[, mode], seq_len(size)), c(a = 1, b = 2, c = 3), dim))
+  rows <- as.data.frame(Map(
+    function(mode, size) factor(cells[, mode], seq_len(size)),
+    c(a = 1, b = 2, c = 3),
+    dim
+  ))
   tensor <- as_fuzzy_tensor(rows)
   expect_identical(positions(nclusterbox(tensor))[[1]], list(1:4, 1:4, 1:4))
   for (baseline in list(0, "slices", "independence")) {
-    whole <- box_fit(tensor, list(dimnames(tensor), list(1:9000, 1:9000, 1:9000)), baseline = baseline)
+    whole <- box_fit(
+      tensor,
+      list(dimnames(tensor), list(1:9000, 1:9000, 1:9000)),
+      baseline = baseline
+    )
     expect_identical(as.data.frame(whole)$area, c(prod(dim), 9000^3))
   }
   expect_refusal(as.array(tensor), "2,250,000,000,000 cells \\(18 TB\\)")
@@ -129,10 +188,13 @@ test_that("a huge sparse tensor costs only its entries", {
 
 test_that("printing shows how the data was understood", {
   x <- matrix(c(1, 0, NA, 0.5), 2, dimnames = list(who = c("Ann", "B\nob"), what = NULL))
-  expect_identical(capture.output(as_fuzzy_tensor(x)), c(
-    "A fuzzy tensor: 2 x 2, 4 cells",
-    "  who   2  Ann, B\\nob",
-    "  what  2  1, 2",
-    "Mean 0.5, from 0 to 1; 50.0% of cells are non-zero and 25.0% unobserved"
-  ))
+  expect_identical(
+    capture.output(as_fuzzy_tensor(x)),
+    c(
+      "A fuzzy tensor: 2 x 2, 4 cells",
+      "  who   2  Ann, B\\nob",
+      "  what  2  1, 2",
+      "Mean 0.5, from 0 to 1; 50.0% of cells are non-zero and 25.0% unobserved"
+    )
+  )
 })

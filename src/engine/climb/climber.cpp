@@ -10,7 +10,8 @@ namespace {
 constexpr std::ptrdiff_t kMaxStragglers = 8;
 
 std::ptrdiff_t count_from(const Elements& elements, Index first) {
-  return std::count_if(elements.begin(), elements.end(), [&](Index element) { return element >= first; });
+  return std::count_if(elements.begin(), elements.end(),
+                       [&](Index element) { return element >= first; });
 }
 
 struct Maximum {
@@ -58,13 +59,13 @@ class alignas(64) Climber {
       if (next_move().mode != kNoMode) return;
     }
     const bool recorded = !grow && moved_ && hash_.is_landmark();
-    if (recorded || !visited.visit(hash_)) maxima_.push_back({power_, layout_.to_original(box_.members)});
+    if (recorded || !visited.visit(hash_))
+      maxima_.push_back({power_, layout_.to_original(box_.members)});
   }
 
   std::vector<Maximum>& maxima() { return maxima_; }
 
  private:
-  
   double size(std::size_t mode) const { return static_cast<double>(box_.members[mode].size()); }
 
   void restart(Role role) {
@@ -98,14 +99,16 @@ class alignas(64) Climber {
     const Index core = layout_.core.lead_size();
     const bool few = count_from(members, core) <= kMaxStragglers;
     Index needed = layout_.tie.has(lead_) ? layout_.dim[lead_] : 0;
-    for (const Index element : members) needed = few && element >= core ? needed : std::max(needed, element + 1);
+    for (const Index element : members)
+      needed = few && element >= core ? needed : std::max(needed, element + 1);
     set_reach(reach_for(needed), members);
   }
 
   void set_reach(Index reach, const Elements& members) {
     box_.reach = reach;
     box_.stragglers.clear();
-    std::copy_if(members.begin(), members.end(), std::back_inserter(box_.stragglers), [&](Index e) { return e >= reach; });
+    std::copy_if(members.begin(), members.end(), std::back_inserter(box_.stragglers),
+                 [&](Index e) { return e >= reach; });
   }
 
   // Stops keeping apart the sums of the stragglers in [from, to).
@@ -130,13 +133,15 @@ class alignas(64) Climber {
   Index reach_for(std::size_t elements) const {
     const std::size_t core = layout_.core.lead_size();
     const std::size_t reach = round_up(std::max<std::size_t>(elements, 4 * kBlockSize), kBlockSize);
-    return static_cast<Index>(std::min<std::size_t>(reach, elements <= core ? core : layout_.dim[lead_]));
+    return static_cast<Index>(
+        std::min<std::size_t>(reach, elements <= core ? core : layout_.dim[lead_]));
   }
 
   // Brings the shifted sum and the area up to date after a move in `moved`.
   void measure(std::size_t moved) {
     cells_ = 1;
-    for (std::size_t mode = 0; mode < modes_; ++mode) cells_ *= size(mode) - (mode == layout_.tie.second ? 1 : 0);
+    for (std::size_t mode = 0; mode < modes_; ++mode)
+      cells_ *= size(mode) - (mode == layout_.tie.second ? 1 : 0);
     area_ = layout_.observed(cells_, static_cast<double>(masked_));
     sum_ = static_cast<double>(total_) - layout_.shift * area_;
     if (layout_.baseline) sum_ -= layout_.scale * baseline_total(moved);
@@ -151,8 +156,8 @@ class alignas(64) Climber {
       if (size(mode) < size(shortest)) shortest = mode;
     }
     double total = 0;
- for (const Index element : sorted_[shortest]) total += baselines_[shortest].of_element(element);
- return total;
+    for (const Index element : sorted_[shortest]) total += baselines_[shortest].of_element(element);
+    return total;
   }
 
   Outlook outlook(std::size_t mode) const {
@@ -169,12 +174,14 @@ class alignas(64) Climber {
   void offer_moves(std::size_t mode, BestMove& best) {
     const Outlook view = outlook(mode);
     if (!uneven_.empty()) {
-      uneven_[mode].offer(view, values_, mask_ ? &*mask_ : nullptr, layout_.baseline ? &baselines_[mode] : nullptr, best);
+      uneven_[mode].offer(view, values_, mask_ ? &*mask_ : nullptr,
+                          layout_.baseline ? &baselines_[mode] : nullptr, best);
       return;
     }
     values_.with(mode, [&](auto& tally) {
       const auto offer = [&](bool adds, double total, double cells) {
-        best.offer({view.power_after(adds ? 1 : -1, total - layout_.shift * cells, cells), mode, adds});
+        best.offer(
+            {view.power_after(adds ? 1 : -1, total - layout_.shift * cells, cells), mode, adds});
       };
       const auto [low, high] = tally.extremes();
       if (high > 0) offer(true, static_cast<double>(high), view.outside_cells);
@@ -191,13 +198,16 @@ class alignas(64) Climber {
     const Outlook view = outlook(lead_);
     const double area = mask_ ? 1 : view.outside_cells;
     const double total = layout_.lead_bound(first, view.outside_cells);
-    return best.would_take({view.power_after(1, total - layout_.shift * area, area), lead_, true, kNoElement});
+    return best.would_take(
+        {view.power_after(1, total - layout_.shift * area, area), lead_, true, kNoElement});
   }
 
   // Sums outside the core are dear to keep, and a box that has grown needs fewer of them.
   void retreat(const BestMove& best) {
     const Index core = layout_.core.lead_size();
-    if (box_.reach <= core || !best.found() || best.move().mode == lead_ || layout_.tie.has(lead_) || may_beat(core, best)) return;
+    if (box_.reach <= core || !best.found() || best.move().mode == lead_ ||
+        layout_.tie.has(lead_) || may_beat(core, best))
+      return;
     const Elements& members = box_.members[lead_];
     if (count_from(members, core) > kMaxStragglers) return;
     values_.forget_outsiders(box_, core);
@@ -212,13 +222,14 @@ class alignas(64) Climber {
         if (mode != layout_.tie.second) offer_moves(mode, best);
       }
       if (!may_beat(box_.reach, best)) {
- retreat(best);
+        retreat(best);
         Move move = best.move();
         if (best.found() && move.element == kNoElement) move.element = locate(move);
         return move;
       }
-      const Index from = std::exchange(box_.reach, reach_for(std::size_t{box_.reach} + box_.reach / 2 + 1));
- drop_stragglers(from, box_.reach);
+      const Index from =
+          std::exchange(box_.reach, reach_for(std::size_t{box_.reach} + box_.reach / 2 + 1));
+      drop_stragglers(from, box_.reach);
       values_.gather(box_, lead_, from, box_.reach);
       if (mask_) mask_->gather(box_, lead_, from, box_.reach);
     }
@@ -229,10 +240,13 @@ class alignas(64) Climber {
     const std::int64_t copies = (move.adds ? 1 : -1) * (vertex ? 2 : 1);
     total_ += copies * values_.sum(move.mode, move.element);
     if (mask_) masked_ += copies * mask_->sum(move.mode, move.element);
-    values_.with(move.mode, [&](auto& tally) { tally.set_role(move.element, move.adds ? Role::kMember : Role::kOutsider); });
+    values_.with(move.mode, [&](auto& tally) {
+      tally.set_role(move.element, move.adds ? Role::kMember : Role::kOutsider);
+    });
     toggle(move.mode, move.element, move.adds);
     if (vertex) toggle(layout_.tie.second, move.element, move.adds);
- if (move.mode == lead_ && move.element >= box_.reach) drop_stragglers(move.element, move.element + 1);
+    if (move.mode == lead_ && move.element >= box_.reach)
+      drop_stragglers(move.element, move.element + 1);
     measure(move.mode);
   }
 
@@ -271,25 +285,29 @@ class alignas(64) Climber {
   double cells_ = 0;
   double area_ = 0;
   double sum_ = 0;
- double power_ = 0;
+  double power_ = 0;
   std::vector<Maximum> maxima_;
 };
 
 }  // namespace
 
-std::vector<Box> climb(const Layout& layout, const Starts& starts, bool grow, const Context& context) {
+std::vector<Box> climb(const Layout& layout, const Starts& starts, bool grow,
+                       const Context& context) {
   Team& team = context.team;
   Visited visited(starts.size());
   std::vector<std::optional<Climber>> climbers(team.size());
   team.begin_stage("Climbing", starts.size());
-  team.for_ranges(starts.size(), std::min<std::size_t>(starts.size() / 256 + 1, 64), [&](std::size_t from, std::size_t to, std::size_t worker) {
-    if (!climbers[worker]) climbers[worker].emplace(layout, context);
-    team.report(from);
-    for (std::size_t start = from; start < to; ++start) climbers[worker]->climb(starts, start, grow, visited);
-  });
+  team.for_ranges(starts.size(), std::min<std::size_t>(starts.size() / 256 + 1, 64),
+                  [&](std::size_t from, std::size_t to, std::size_t worker) {
+                    if (!climbers[worker]) climbers[worker].emplace(layout, context);
+                    team.report(from);
+                    for (std::size_t start = from; start < to; ++start)
+                      climbers[worker]->climb(starts, start, grow, visited);
+                  });
   std::vector<Maximum> maxima;
   for (std::optional<Climber>& climber : climbers) {
-    if (climber) std::move(climber->maxima().begin(), climber->maxima().end(), std::back_inserter(maxima));
+    if (climber)
+      std::move(climber->maxima().begin(), climber->maxima().end(), std::back_inserter(maxima));
   }
   std::sort(maxima.begin(), maxima.end(), [](const Maximum& a, const Maximum& b) {
     return a.power != b.power ? a.power > b.power : a.box < b.box;

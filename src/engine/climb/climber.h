@@ -9,7 +9,8 @@ namespace boxclust {
 
 // The distinct local maxima that the starts lead to, the most powerful first. With `grow`, no
 // element of a start leaves, and a maximum that would gain by such a removal is dropped.
-std::vector<Box> climb(const Layout& layout, const Starts& starts, bool grow, const Context& context);
+std::vector<Box> climb(const Layout& layout, const Starts& starts, bool grow,
+                       const Context& context);
 
 }  // namespace boxclust
 

@@ -12,7 +12,8 @@ void transpose_square(const Value* from, std::size_t from_step, Value* to, std::
   constexpr std::size_t kSide = sizeof(std::uint64_t) / sizeof(Value);
   std::array<std::uint64_t, kSide> words;
 #pragma GCC unroll 8
-  for (std::size_t i = 0; i < kSide; ++i) std::memcpy(&words[i], from + i * from_step, sizeof(words[i]));
+  for (std::size_t i = 0; i < kSide; ++i)
+    std::memcpy(&words[i], from + i * from_step, sizeof(words[i]));
 #pragma GCC unroll 3
   for (std::size_t stage = 1; stage <= 4 - sizeof(Value); ++stage) {
     const std::size_t half = kSide >> stage;
@@ -29,12 +30,14 @@ void transpose_square(const Value* from, std::size_t from_step, Value* to, std::
     }
   }
 #pragma GCC unroll 8
-  for (std::size_t i = 0; i < kSide; ++i) std::memcpy(to + i * to_step, &words[i], sizeof(words[i]));
+  for (std::size_t i = 0; i < kSide; ++i)
+    std::memcpy(to + i * to_step, &words[i], sizeof(words[i]));
 }
 
 // The rows [top, bottom) of a matrix. Squares at the edges overlap their neighbours.
 template <class Value>
-void transpose_strip(const Value* from, Value* to, std::size_t rows, std::size_t columns, std::size_t top, std::size_t bottom) {
+void transpose_strip(const Value* from, Value* to, std::size_t rows, std::size_t columns,
+                     std::size_t top, std::size_t bottom) {
   constexpr std::size_t kSide = sizeof(std::uint64_t) / sizeof(Value);
   const bool squares = bottom - top >= kSide && columns >= kSide;
   for (std::size_t next = 0; squares && next < columns; next += kSide) {
@@ -45,7 +48,8 @@ void transpose_strip(const Value* from, Value* to, std::size_t rows, std::size_t
     }
   }
   for (std::size_t row = top; !squares && row < bottom; ++row) {
-    for (std::size_t column = 0; column < columns; ++column) to[row * columns + column] = from[column * rows + row];
+    for (std::size_t column = 0; column < columns; ++column)
+      to[row * columns + column] = from[column * rows + row];
   }
 }
 
@@ -56,13 +60,15 @@ void transpose_matrices(const Value* from, Value* to, std::size_t rows, std::siz
   constexpr std::size_t kSide = 64;
   const std::size_t strips = round_up(rows, kSide) / kSide;
   const std::size_t per_job = kCellsPerJob / (std::min(rows, kSide) * columns) + 1;
-  team.for_ranges(cells / (rows * columns) * strips, per_job, [&](std::size_t first, std::size_t last, std::size_t) {
-    for (std::size_t strip = first; strip < last; ++strip) {
-      const std::size_t base = strip / strips * rows * columns;
-      const std::size_t top = strip % strips * kSide;
-      transpose_strip(from + base, to + base, rows, columns, top, std::min(rows, top + kSide));
-    }
-  });
+  team.for_ranges(cells / (rows * columns) * strips, per_job,
+                  [&](std::size_t first, std::size_t last, std::size_t) {
+                    for (std::size_t strip = first; strip < last; ++strip) {
+                      const std::size_t base = strip / strips * rows * columns;
+                      const std::size_t top = strip % strips * kSide;
+                      transpose_strip(from + base, to + base, rows, columns, top,
+                                      std::min(rows, top + kSide));
+                    }
+                  });
 }
 
 // A stable counting sort into the slices of `mode`. each(use) calls use(cell, value) on all cells.
@@ -78,7 +84,8 @@ Layer::Slices sort_into_slices(const std::vector<Index>& dim, std::size_t mode, 
     std::size_t& next = slices.begin[cell[mode] + 1];
     Index* entry = &slices.entries[next];
     next += modes;
-    for (std::size_t other = 0; other < modes; ++other) entry[other] = other == mode ? value : cell[other];
+    for (std::size_t other = 0; other < modes; ++other)
+      entry[other] = other == mode ? value : cell[other];
   });
   return slices;
 }

@@ -28,10 +28,10 @@ struct Core {
     Index base = pinned == kNoMode ? 0 : element * stride[pinned];
     // Modes with one member only shift the offsets.
     struct Side {
- const Elements* members;
- Index stride;
-};
- std::array<Side, kMaxModes> sides;
+      const Elements* members;
+      Index stride;
+    };
+    std::array<Side, kMaxModes> sides;
     std::size_t count = 0;
     std::size_t total = 1;
     for (std::size_t mode = 0; mode < box.size(); ++mode) {
@@ -53,7 +53,8 @@ struct Core {
     if (total == 0) return;
     offsets[0] = base;
     for (std::size_t k = 0, filled = 1; k < count; ++k) {
-      filled = expand_offsets(offsets.data(), filled, sides[k].members->data(), sides[k].members->size(), sides[k].stride);
+      filled = expand_offsets(offsets.data(), filled, sides[k].members->data(),
+                              sides[k].members->size(), sides[k].stride);
     }
   }
 

@@ -57,13 +57,16 @@ Elements order_falling(const std::vector<double>& keys) {
   constexpr std::size_t kBits = 11;
   constexpr std::size_t kDigits = std::size_t{1} << kBits;
   if (keys.size() < kDigits / 4 || top > 0x1p62) {
-    std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return keys[a] > keys[b]; });
+    std::stable_sort(order.begin(), order.end(),
+                     [&](Index a, Index b) { return keys[a] > keys[b]; });
     return order;
   }
-  
+
   for (std::size_t shift = 0; std::ldexp(1.0, static_cast<int>(shift)) <= top; shift += kBits) {
     sort_by_key(order, kDigits, [&](Index e) {
-      return kDigits - 1 - (static_cast<std::size_t>(static_cast<std::int64_t>(keys[e]) >> shift) & (kDigits - 1));
+      return kDigits - 1 -
+             (static_cast<std::size_t>(static_cast<std::int64_t>(keys[e]) >> shift) &
+              (kDigits - 1));
     });
   }
   return order;
@@ -83,8 +86,9 @@ void rank_elements(const Margins& margins, std::size_t mode, Layout& layout) {
 }
 
 bool needs_wide_sums(const Margins& margins, std::size_t mode, bool filled, const Layout& layout) {
-  const double cells = filled ? margins.slice_cells[mode]
-                              : *std::max_element(margins.stored[mode].begin(), margins.stored[mode].end());
+  const double cells =
+      filled ? margins.slice_cells[mode]
+             : *std::max_element(margins.stored[mode].begin(), margins.stored[mode].end());
   double bound = cells * layout.ceiling;
   if (layout.totals_bound_sums) bound = std::min(bound, layout.totals[mode][0] + cells + 1);
   return std::max(bound, cells) >= 0x1p30;
@@ -93,7 +97,8 @@ bool needs_wide_sums(const Margins& margins, std::size_t mode, bool filled, cons
 // The prefix of the lead mode where vector additions beat scanning entries by the most.
 Index choose_core_size(const Margins& margins, std::size_t lead, const Layout& layout) {
   double slice = 1;
-  for (std::size_t mode = 0; mode < layout.dim.size(); ++mode) slice *= mode == lead ? 1 : layout.dim[mode];
+  for (std::size_t mode = 0; mode < layout.dim.size(); ++mode)
+    slice *= mode == lead ? 1 : layout.dim[mode];
   const bool small = slice * layout.dim[lead] <= kSmallCore;
   const double cells_per_entry = small ? 256 : 24;
   double saving = 0;
@@ -122,23 +127,26 @@ template <class Write>
 void fill_fibers(const Layout& layout, Layer& layer, Team& team, Write write) {
   const std::size_t length = layout.dim[0];
   layer.with_first_copy([&](auto* copy) {
-    team.for_ranges(layout.core.cells / length, kCellsPerJob / length + 1, [&](std::size_t from, std::size_t to, std::size_t) {
-      Cell cell = tuple_at(from * length, layout.dim);
-      for (std::size_t fiber = from; fiber < to; ++fiber, next_tuple(cell, layout.dim, 0)) {
-        cell[0] = layout.original[0][0];
-        write(cell, fiber, copy + offset_in_first_copy(layout, cell));
-      }
-    });
+    team.for_ranges(layout.core.cells / length, kCellsPerJob / length + 1,
+                    [&](std::size_t from, std::size_t to, std::size_t) {
+                      Cell cell = tuple_at(from * length, layout.dim);
+                      for (std::size_t fiber = from; fiber < to;
+                           ++fiber, next_tuple(cell, layout.dim, 0)) {
+                        cell[0] = layout.original[0][0];
+                        write(cell, fiber, copy + offset_in_first_copy(layout, cell));
+                      }
+                    });
   });
 }
 
 // For a core that spans the whole tensor and whose absent cells need not be 0.
 template <class Code>
-void fill_every_cell(const Tensor& tensor, const Layout& layout, Layer& layer, Team& team, Code code) {
+void fill_every_cell(const Tensor& tensor, const Layout& layout, Layer& layer, Team& team,
+                     Code code) {
   const Index* original = layout.original[0].data();
   const std::size_t length = layout.dim[0];
   const Tie tie = layout.tie;
- const bool dense = tensor.dense();
+  const bool dense = tensor.dense();
   tensor.with_values([&](const auto* values) {
     fill_fibers(layout, layer, team, [=](Cell& cell, std::size_t fiber, auto* out) {
       using Stored = std::remove_pointer_t<decltype(out)>;
@@ -156,21 +164,24 @@ void fill_every_cell(const Tensor& tensor, const Layout& layout, Layer& layer, T
       }
       for (std::size_t rank = 0; rank < count; ++rank) {
         cell[0] = elements[rank];
-        if (!tie || cell[tie.first] != cell[tie.second]) out[rank] = static_cast<Stored>(encode(cell, 0.0));
+        if (!tie || cell[tie.first] != cell[tie.second])
+          out[rank] = static_cast<Stored>(encode(cell, 0.0));
       }
     });
   });
   layer.with_first_copy([&](auto* copy) {
     using Stored = std::remove_pointer_t<decltype(copy)>;
-    tensor.for_each_stored(0, tensor.dense() ? 0 : tensor.stored, [&](const Cell& cell, double value) {
-      copy[offset_in_first_copy(layout, cell)] = static_cast<Stored>(code(cell, value));
-    });
+    tensor.for_each_stored(
+        0, tensor.dense() ? 0 : tensor.stored, [&](const Cell& cell, double value) {
+          copy[offset_in_first_copy(layout, cell)] = static_cast<Stored>(code(cell, value));
+        });
   });
   layer.transpose(team);
 }
 
 template <class Code>
-void fill_stored_cells(const Tensor& tensor, const Layout& layout, Layer& layer, Team& team, Code code) {
+void fill_stored_cells(const Tensor& tensor, const Layout& layout, Layer& layer, Team& team,
+                       Code code) {
   constexpr std::size_t kStep = kCellsPerJob / 8;
   std::vector<std::vector<Index>> rest(round_up(tensor.stored, kStep) / kStep);
   team.for_ranges(tensor.stored, kStep, [&](std::size_t from, std::size_t to, std::size_t) {
@@ -179,7 +190,8 @@ void fill_stored_cells(const Tensor& tensor, const Layout& layout, Layer& layer,
     tensor.for_each_stored(from, to, [&](const Cell& cell, double value) {
       const Index coded = code(cell, value);
       if (coded == 0) return;
-      for (std::size_t mode = 0; mode < tensor.modes(); ++mode) ranks[mode] = layout.rank[mode][cell[mode]];
+      for (std::size_t mode = 0; mode < tensor.modes(); ++mode)
+        ranks[mode] = layout.rank[mode][cell[mode]];
       layer.set(ranks, coded, outside);
     });
     rest[from / kStep].assign(outside.begin(), outside.end());
@@ -198,14 +210,18 @@ Layout::Layout(const Shifted& shifted, Team& team)
       mask_is_observed(!shifted.margins.absent_is_observed) {
   const Tensor& tensor = shifted.tensor;
   const Margins& margins = shifted.margins;
-  const bool affordable = tensor.cells() <= std::clamp(16.0 * static_cast<double>(tensor.stored), kSmallCore, kMaxCore);
+  const bool affordable =
+      tensor.cells() <= std::clamp(16.0 * static_cast<double>(tensor.stored), kSmallCore, kMaxCore);
   const bool folded = shifted.baseline.by_cell() && (!tensor.absent_is_zero || affordable);
   const bool filled = tensor.dense() || (folded && tensor.absent_is_zero);
   const Coder coder = choose_coder(shifted, folded, *this);
-  team.for_each(dim.size(), [&](std::size_t mode, std::size_t) { rank_elements(margins, mode, *this); });
-  for (std::size_t mode = 0; mode < dim.size(); ++mode) wide.push_back(needs_wide_sums(margins, mode, filled, *this));
+  team.for_each(dim.size(),
+                [&](std::size_t mode, std::size_t) { rank_elements(margins, mode, *this); });
+  for (std::size_t mode = 0; mode < dim.size(); ++mode)
+    wide.push_back(needs_wide_sums(margins, mode, filled, *this));
 
-  const auto lead = static_cast<std::size_t>(std::max_element(dim.begin(), dim.end()) - dim.begin());
+  const auto lead =
+      static_cast<std::size_t>(std::max_element(dim.begin(), dim.end()) - dim.begin());
   core = Core(dim, lead, filled ? dim[lead] : choose_core_size(margins, lead, *this));
   const auto fill = [&](Layer& layer, auto code) {
     if (filled) {
@@ -222,12 +238,15 @@ Layout::Layout(const Shifted& shifted, Team& team)
   }
   if (!margins.complete) {
     mask.emplace(dim, core, tie, true);
-    fill(*mask, [&](const Cell&, double value) { return static_cast<Index>(std::isnan(value) != mask_is_observed); });
+    fill(*mask, [&](const Cell&, double value) {
+      return static_cast<Index>(std::isnan(value) != mask_is_observed);
+    });
   }
   if (shifted.baseline.by_cell() && !folded) {
     baseline = shifted.baseline;
     for (std::size_t mode = 0; mode < dim.size(); ++mode) {
-      for (Index e = 0; e < dim[mode]; ++e) baseline->weights[mode][rank[mode][e]] = shifted.baseline.weights[mode][e];
+      for (Index e = 0; e < dim[mode]; ++e)
+        baseline->weights[mode][rank[mode][e]] = shifted.baseline.weights[mode][e];
     }
   }
 }

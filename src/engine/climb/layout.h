@@ -21,7 +21,9 @@ struct Layout {
   Box to_ranks(const Box& box) const { return renumber(box, rank); }
   Box to_original(const Box& box) const { return renumber(box, original); }
   // The observed cells among `cells`, of which `masked` are set in the mask.
-  double observed(double cells, double masked) const { return mask_is_observed ? masked : cells - masked; }
+  double observed(double cells, double masked) const {
+    return mask_is_observed ? masked : cells - masked;
+  }
   // No slice of this lead element or a later one, with so many cells, sums to more in `values`.
   double lead_bound(Index element, double cells) const {
     if (!totals_bound_sums) return cells * ceiling;

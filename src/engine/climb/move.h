@@ -34,10 +34,11 @@ class BestMove {
   bool found() const { return move_.mode != kNoMode; }
   const Move& move() const { return move_; }
   // The least power that could win or tie.
- double floor() const { return floor_; }
+  double floor() const { return floor_; }
 
   bool would_take(const Move& move) const {
-    return move.power >= floor_ && (!found() || move.power > move_.power + margin_ || wins_tie(move));
+    return move.power >= floor_ &&
+           (!found() || move.power > move_.power + margin_ || wins_tie(move));
   }
 
   void offer(const Move& move) {
@@ -53,14 +54,16 @@ class BestMove {
 
   bool wins_tie(const Move& move) const {
     if (move.adds != move_.adds) return move.adds;
-    const auto place = [&](const Move& m) { return std::tuple(layout_.dim[m.mode], m.mode, m.element); };
+    const auto place = [&](const Move& m) {
+      return std::tuple(layout_.dim[m.mode], m.mode, m.element);
+    };
     return (place(move) < place(move_)) == move.adds;
   }
 
   const Layout& layout_;
   double margin_;
-double floor_;
-Move move_;
+  double floor_;
+  Move move_;
 };
 
 // The box as one mode sees it.

@@ -19,8 +19,8 @@ void SliceSums::restart(const LiveBox& box) {
     if (mode == layout_.tie.second) continue;
     with(mode, [](auto& tally) { tally.clear(); });
     gather(box, mode, 0, mode == layout_.core.lead ? box.reach : layout_.dim[mode]);
-}
- for (const Index element : box.stragglers) gather(box, layout_.core.lead, element, element + 1);
+  }
+  for (const Index element : box.stragglers) gather(box, layout_.core.lead, element, element + 1);
 }
 
 void SliceSums::forget_outsiders(const LiveBox& box, Index first) {
@@ -60,13 +60,15 @@ void SliceSums::spread(const LiveBox& box, std::size_t mode, Index element, int 
   if (mode == lead ? !in_core : box.reach > core.lead_size()) {
     const Layer::Slices& slices = layer_.slices(mode);
     const Index* end = &slices.entries[slices.begin[element + 1]];
-    for (const Index* entry = &slices.entries[slices.begin[element]]; entry != end && (mode == lead || entry[lead] < box.reach); entry += modes) {
+    for (const Index* entry = &slices.entries[slices.begin[element]];
+         entry != end && (mode == lead || entry[lead] < box.reach); entry += modes) {
       spread_entry(box, mode, entry, sign);
     }
   }
   for (std::size_t k = 0; mode != lead && k < box.stragglers.size(); ++k) {
     const Layer::Slices& slices = layer_.slices(lead);
-    for (std::size_t i = slices.begin[box.stragglers[k]]; i < slices.begin[box.stragglers[k] + 1]; i += modes) {
+    for (std::size_t i = slices.begin[box.stragglers[k]]; i < slices.begin[box.stragglers[k] + 1];
+         i += modes) {
       if (slices.entries[i + mode] != element) continue;
       Cell entry{};
       std::copy_n(&slices.entries[i], modes, entry.begin());
@@ -78,7 +80,8 @@ void SliceSums::spread(const LiveBox& box, std::size_t mode, Index element, int 
 
 // An entry inside the box counts in every other mode; one that is outside in a single mode counts
 // there; any other counts nowhere.
-inline void SliceSums::spread_entry(const LiveBox& box, std::size_t mode, const Index* entry, int sign) {
+inline void SliceSums::spread_entry(const LiveBox& box, std::size_t mode, const Index* entry,
+                                    int sign) {
   const std::size_t modes = box.members.size();
   std::size_t misses = 0;
   std::size_t missed = 0;

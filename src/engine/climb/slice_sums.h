@@ -52,14 +52,15 @@ class SliceSums {
     return std::get<Sums>(tallies_[mode]);
   }
   std::int64_t sum(std::size_t mode, Index element) {
-    return with(mode, [&](auto& tally) -> std::int64_t { return tally.sum_of(tally.key(element)); });
+    return with(mode,
+                [&](auto& tally) -> std::int64_t { return tally.sum_of(tally.key(element)); });
   }
 
   void restart(const LiveBox& box);
- void forget(std::size_t mode, Index element) { add(mode, element, -sum(mode, element)); }
+  void forget(std::size_t mode, Index element) { add(mode, element, -sum(mode, element)); }
   // Zeroes the sums of the lead elements from `first` up to the reach that are not members.
- void forget_outsiders(const LiveBox& box, Index first);
-// Computes the sums of the elements [from, to) of a mode, which must be zero.
+  void forget_outsiders(const LiveBox& box, Index first);
+  // Computes the sums of the elements [from, to) of a mode, which must be zero.
   void gather(const LiveBox& box, std::size_t mode, Index from, Index to);
   // Adds to the other modes' sums, or takes off them, the slice of one element.
   void spread(const LiveBox& box, std::size_t mode, Index element, int sign);

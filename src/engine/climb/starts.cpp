@@ -1,6 +1,7 @@
 #include "starts.h"
 
 #include <functional>
+
 #include "../core/sort.h"
 
 namespace boxclust {
@@ -9,7 +10,8 @@ namespace {
 // visit(position, score) for the stored cells in [from, to) that are above the baseline and score
 // at least `least`, which `visit` may raise. Scores order the cells as their shifted values do.
 template <class Visit>
-void for_each_above(const Shifted& shifted, std::size_t from, std::size_t to, const double& least, Visit visit) {
+void for_each_above(const Shifted& shifted, std::size_t from, std::size_t to, const double& least,
+                    Visit visit) {
   const Tensor& tensor = shifted.tensor;
   if (!shifted.baseline.by_cell()) {
     const double level = shifted.baseline.level;
@@ -27,7 +29,8 @@ void for_each_above(const Shifted& shifted, std::size_t from, std::size_t to, co
     const std::size_t i = seen++;
     if (!(value >= least && value > 0) || i % copies != 0) return;
     const double expected = shifted.baseline.at(cell);
-    if (value - expected >= least && is_above(value, expected)) visit(static_cast<Index>(from + i / copies), value - expected);
+    if (value - expected >= least && is_above(value, expected))
+      visit(static_cast<Index>(from + i / copies), value - expected);
   });
 }
 
@@ -47,16 +50,19 @@ double last_place(const Shifted& shifted, std::size_t count, Team& team) {
     double least = 0;
   };
   std::vector<Pool> pools(team.size());
-  team.for_ranges(shifted.tensor.stored, kCellsPerJob, [&](std::size_t from, std::size_t to, std::size_t worker) {
-    Pool& pool = pools[worker];
-    if (pool.least > shifted.margins.highest) return;
-    for_each_above(shifted, from, to, pool.least, [&](Index, double score) {
-      pool.scores.push_back(score);
-      if (pool.scores.size() == 2 * count) pool.least = std::nextafter(cut_to(pool.scores, count), 2.0);
-    });
-  });
+  team.for_ranges(shifted.tensor.stored, kCellsPerJob,
+                  [&](std::size_t from, std::size_t to, std::size_t worker) {
+                    Pool& pool = pools[worker];
+                    if (pool.least > shifted.margins.highest) return;
+                    for_each_above(shifted, from, to, pool.least, [&](Index, double score) {
+                      pool.scores.push_back(score);
+                      if (pool.scores.size() == 2 * count)
+                        pool.least = std::nextafter(cut_to(pool.scores, count), 2.0);
+                    });
+                  });
   std::vector<double> scores;
-  for (const Pool& pool : pools) scores.insert(scores.end(), pool.scores.begin(), pool.scores.end());
+  for (const Pool& pool : pools)
+    scores.insert(scores.end(), pool.scores.begin(), pool.scores.end());
   return scores.size() < count ? 0 : cut_to(scores, count);
 }
 
@@ -67,8 +73,11 @@ std::vector<Box> group_starts(const Shifted& shifted, const std::vector<std::siz
                               std::size_t count, Team& team, Score score) {
   const Tensor& tensor = shifted.tensor;
   const std::size_t modes = tensor.modes();
-  const auto keyed = [&](std::size_t mode) { return std::count(keys.begin(), keys.end(), mode) > 0; };
-  // Mirror images make a vertex's whole neighbourhood one group; otherwise they would repeat groups.
+  const auto keyed = [&](std::size_t mode) {
+    return std::count(keys.begin(), keys.end(), mode) > 0;
+  };
+  // Mirror images make a vertex's whole neighbourhood one group; otherwise they would repeat
+  // groups.
   const bool mirror = tensor.tie && keyed(tensor.tie.first) != keyed(tensor.tie.second);
   std::vector<Index> cells;
   std::vector<double> excess;
@@ -92,12 +101,16 @@ std::vector<Box> group_starts(const Shifted& shifted, const std::vector<std::siz
   };
   std::vector<Group> groups;
   for (std::size_t from = 0, to = 0; from < order.size(); from = to) {
-    const auto same = [&](std::size_t mode) { return cells[order[from] * modes + mode] == cells[order[to] * modes + mode]; };
+    const auto same = [&](std::size_t mode) {
+      return cells[order[from] * modes + mode] == cells[order[to] * modes + mode];
+    };
     double sum = 0;
-    while (to < order.size() && std::all_of(keys.begin(), keys.end(), same)) sum += excess[order[to++]];
+    while (to < order.size() && std::all_of(keys.begin(), keys.end(), same))
+      sum += excess[order[to++]];
     groups.push_back({score(sum, static_cast<double>(to - from)), from, to});
   }
-  std::stable_sort(groups.begin(), groups.end(), [](const Group& a, const Group& b) { return a.score > b.score; });
+  std::stable_sort(groups.begin(), groups.end(),
+                   [](const Group& a, const Group& b) { return a.score > b.score; });
 
   std::vector<Box> boxes(std::min(count, groups.size()), Box(modes));
   team.for_each(boxes.size(), [&](std::size_t k, std::size_t) {
@@ -134,12 +147,14 @@ std::vector<Index> densest_cells(const Shifted& shifted, std::size_t count, Team
   const std::size_t jobs = round_up(shifted.tensor.stored, kCellsPerJob) / kCellsPerJob;
   std::vector<std::vector<Index>> sure(jobs);
   std::vector<std::vector<Index>> tied(jobs);
-  team.for_ranges(shifted.tensor.stored, kCellsPerJob, [&](std::size_t from, std::size_t to, std::size_t) {
-    std::array<std::vector<Index>, 2> found;
-    for_each_above(shifted, from, to, last, [&](Index i, double score) { found[score > last ? 0 : 1].push_back(i); });
-    sure[from / kCellsPerJob] = std::move(found[0]);
-    tied[from / kCellsPerJob] = std::move(found[1]);
-  });
+  team.for_ranges(
+      shifted.tensor.stored, kCellsPerJob, [&](std::size_t from, std::size_t to, std::size_t) {
+        std::array<std::vector<Index>, 2> found;
+        for_each_above(shifted, from, to, last,
+                       [&](Index i, double score) { found[score > last ? 0 : 1].push_back(i); });
+        sure[from / kCellsPerJob] = std::move(found[0]);
+        tied[from / kCellsPerJob] = std::move(found[1]);
+      });
   std::vector<Index> cells;
   std::vector<std::size_t> tied_before(1, 0);
   for (std::size_t job = 0; job < jobs; ++job) {
@@ -151,23 +166,27 @@ std::vector<Index> densest_cells(const Shifted& shifted, std::size_t count, Team
   std::iota(picks.begin(), picks.end(), std::size_t{0});
   if (picks.size() < tied_before.back()) picks = team.sample(tied_before.back(), picks.size());
   for (const std::size_t pick : picks) {
-    const auto job = static_cast<std::size_t>(std::upper_bound(tied_before.begin(), tied_before.end(), pick) - tied_before.begin() - 1);
+    const auto job = static_cast<std::size_t>(
+        std::upper_bound(tied_before.begin(), tied_before.end(), pick) - tied_before.begin() - 1);
     cells.push_back(tied[job][pick - tied_before[job]]);
   }
   std::sort(cells.begin(), cells.end());
   return cells;
 }
 
-std::vector<Box> slice_starts(const Shifted& shifted, std::size_t mode, std::size_t count, Team& team) {
+std::vector<Box> slice_starts(const Shifted& shifted, std::size_t mode, std::size_t count,
+                              Team& team) {
   return group_starts(shifted, {mode}, count, team, [](double sum, double) { return sum; });
 }
 
-std::vector<Box> fiber_starts(const Shifted& shifted, std::size_t mode, std::size_t count, Team& team) {
+std::vector<Box> fiber_starts(const Shifted& shifted, std::size_t mode, std::size_t count,
+                              Team& team) {
   std::vector<std::size_t> others;
   for (std::size_t other = 0; other < shifted.tensor.modes(); ++other) {
     if (other != mode) others.push_back(other);
   }
-  return group_starts(shifted, others, count, team, [](double sum, double cells) { return sum * sum / cells; });
+  return group_starts(shifted, others, count, team,
+                      [](double sum, double cells) { return sum * sum / cells; });
 }
 
 }  // namespace boxclust

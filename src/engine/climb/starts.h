@@ -10,7 +10,8 @@ namespace boxclust {
 class Starts {
  public:
   explicit Starts(std::vector<Box> boxes) : boxes_(std::move(boxes)) {}
-  Starts(const Tensor& tensor, std::vector<Index> cells) : tensor_(&tensor), cells_(std::move(cells)) {}
+  Starts(const Tensor& tensor, std::vector<Index> cells)
+      : tensor_(&tensor), cells_(std::move(cells)) {}
 
   std::size_t size() const { return boxes_.size() + cells_.size(); }
   void get(std::size_t start, Box& box) const;
@@ -27,10 +28,12 @@ std::vector<Index> densest_cells(const Shifted& shifted, std::size_t count, Team
 
 // For each element of `mode`, itself with every element that shares a cell above the baseline with
 // it (equation 3). The `count` with the most above the baseline, in falling order of that.
-std::vector<Box> slice_starts(const Shifted& shifted, std::size_t mode, std::size_t count, Team& team);
+std::vector<Box> slice_starts(const Shifted& shifted, std::size_t mode, std::size_t count,
+                              Team& team);
 
 // For each fiber along `mode`, its cells above the baseline. The `count` most powerful, in order.
-std::vector<Box> fiber_starts(const Shifted& shifted, std::size_t mode, std::size_t count, Team& team);
+std::vector<Box> fiber_starts(const Shifted& shifted, std::size_t mode, std::size_t count,
+                              Team& team);
 
 }  // namespace boxclust
 

@@ -54,7 +54,10 @@ class Tally {
   static constexpr Sum kRoleStep = Sum{1} << (8 * sizeof(Sum) - 2);
 
   Tally(Index size, const Kernels& kernels)
-      : kernels_(&kernels), size_(size), keys_(round_up(size, kBlockSize) + kPadding), used_(blocks(size)) {
+      : kernels_(&kernels),
+        size_(size),
+        keys_(round_up(size, kBlockSize) + kPadding),
+        used_(blocks(size)) {
     changed_.emplace_back(blocks(size));
     for (std::size_t length = size; length > (levels_.empty() ? kFlatSize : 2 * kBlockSize);) {
       length = blocks(length);
@@ -82,15 +85,17 @@ class Tally {
     touch(element);
   }
 
-  void add_fibers(const Layer& layer, std::size_t mode, const std::vector<Index>& offsets, Index from,
-                  Index to, int sign) {
+  void add_fibers(const Layer& layer, std::size_t mode, const std::vector<Index>& offsets,
+                  Index from, Index to, int sign) {
     if constexpr (kNarrow) {
-      layer.add_fibers(*kernels_, mode, offsets.data(), offsets.size(), from, to - from, sign, &keys_[from]);
+      layer.add_fibers(*kernels_, mode, offsets.data(), offsets.size(), from, to - from, sign,
+                       &keys_[from]);
     } else {
       for (std::size_t first = 0; first < offsets.size(); first += kMaxFibers) {
         scratch_.resize(round_up(to - from, kPadding));
-        layer.add_fibers(*kernels_, mode, &offsets[first], std::min(kMaxFibers, offsets.size() - first),
-                         from, to - from, sign, scratch_.data());
+        layer.add_fibers(*kernels_, mode, &offsets[first],
+                         std::min(kMaxFibers, offsets.size() - first), from, to - from, sign,
+                         scratch_.data());
         for (Index e = from; e < to; ++e) keys_[e] += std::exchange(scratch_[e - from], 0);
       }
     }
@@ -146,9 +151,15 @@ class Tally {
     Buffer<Sum> highs;
   };
 
-  static Index blocks(std::size_t length) { return static_cast<Index>((length + kBlockSize - 1) / kBlockSize); }
-  const Sum* lows(std::size_t level) const { return level == 0 ? keys_.data() : levels_[level - 1].lows.data(); }
-  const Sum* highs(std::size_t level) const { return level == 0 ? keys_.data() : levels_[level - 1].highs.data(); }
+  static Index blocks(std::size_t length) {
+    return static_cast<Index>((length + kBlockSize - 1) / kBlockSize);
+  }
+  const Sum* lows(std::size_t level) const {
+    return level == 0 ? keys_.data() : levels_[level - 1].lows.data();
+  }
+  const Sum* highs(std::size_t level) const {
+    return level == 0 ? keys_.data() : levels_[level - 1].highs.data();
+  }
   std::size_t top_length() const { return levels_.empty() ? size_ : levels_.back().length; }
 
   void touch(Index element) {

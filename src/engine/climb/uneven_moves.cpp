@@ -12,17 +12,23 @@ struct UnevenMoves::Reader {
   const Sums* mask;
   const SliceBaseline* baseline;
 
-  double masked(Index element) const { return mask != nullptr ? static_cast<double>(mask->key(element)) : 0; }
+  double masked(Index element) const {
+    return mask != nullptr ? static_cast<double>(mask->key(element)) : 0;
+  }
 
-  double break_even() const { return layout.shift + (outlook.area > 0 ? outlook.sum / outlook.area / 2 : 0); }
+  double break_even() const {
+    return layout.shift + (outlook.area > 0 ? outlook.sum / outlook.area / 2 : 0);
+  }
 
-  // The slope is the worth of a cell at which a slice just breaks even, which makes the bound tight.
+  // The slope is the worth of a cell at which a slice just breaks even, which makes the bound
+  // tight.
   void summarize(Index first, Index last, Block& block) const {
     block.slope = layout.mask_is_observed ? break_even() : -break_even();
     Side outsiders{-kInfinity, kInfinity, 0};
     Side members = outsiders;
     const auto include = [](Side& side, double edge, double count) {
-      side = {std::max(side.edge, edge), std::min(side.least_masked, count), std::max(side.most_masked, count)};
+      side = {std::max(side.edge, edge), std::min(side.least_masked, count),
+              std::max(side.most_masked, count)};
     };
     for (Index element = first; element < last; ++element) {
       const auto key = values.key(element);
@@ -43,10 +49,16 @@ struct UnevenMoves::Reader {
     const Side& side = block.sides[adds ? 0 : 1];
     if (side.edge == -kInfinity || !(adds || outlook.may_shrink)) return false;
     const double sign = adds ? 1 : -1;
-    const double expected = baseline != nullptr ? layout.scale * baseline->of_weight(adds ? block.least_weight : block.most_weight) : 0;
+    const double expected =
+        baseline != nullptr
+            ? layout.scale * baseline->of_weight(adds ? block.least_weight : block.most_weight)
+            : 0;
     const auto reaches = [&](double count) {
-      const double area = layout.observed(adds ? outlook.outside_cells : outlook.inside_cells, count);
-      return may_reach(sign, sign * side.edge + block.slope * count - layout.shift * area - expected, area, best);
+      const double area =
+          layout.observed(adds ? outlook.outside_cells : outlook.inside_cells, count);
+      return may_reach(sign,
+                       sign * side.edge + block.slope * count - layout.shift * area - expected,
+                       area, best);
     };
     return reaches(side.least_masked) || reaches(side.most_masked);
   }
@@ -62,11 +74,14 @@ struct UnevenMoves::Reader {
     const Role role = adds ? Role::kOutsider : Role::kMember;
     for (Index element = first; element < last; ++element) {
       const auto key = values.key(element);
-      const double area = layout.observed(adds ? outlook.outside_cells : outlook.inside_cells, masked(element));
+      const double area =
+          layout.observed(adds ? outlook.outside_cells : outlook.inside_cells, masked(element));
       double sum = static_cast<double>(Sums::sum_of(key)) - layout.shift * area;
       // The one test that nearly always fails comes first, for the branch predictor's sake.
       if (baseline == nullptr && !may_reach(adds ? 1 : -1, sum, area, best)) continue;
-      if (Sums::role_of(key) != role || area <= 0 || (!adds && outlook.copies * area >= outlook.area)) continue;
+      if (Sums::role_of(key) != role || area <= 0 ||
+          (!adds && outlook.copies * area >= outlook.area))
+        continue;
       if (adds && sum <= 0 && outlook.sum > 0) continue;
       if (baseline != nullptr) sum -= layout.scale * baseline->of_element(element);
       best.offer({outlook.power_after(adds ? 1 : -1, sum, area), outlook.mode, adds, element});
@@ -79,7 +94,8 @@ UnevenMoves::UnevenMoves(const Layout& layout, std::size_t mode)
   for (std::size_t block = 0; layout.baseline && block < blocks_.size(); ++block) {
     const double* weights = layout.baseline->weights[mode].data();
     const auto [least, most] = std::minmax_element(
-        weights + block * kBlockSize, weights + std::min<std::size_t>(layout.dim[mode], (block + 1) * kBlockSize));
+        weights + block * kBlockSize,
+        weights + std::min<std::size_t>(layout.dim[mode], (block + 1) * kBlockSize));
     blocks_[block].least_weight = *least;
     blocks_[block].most_weight = *most;
   }
@@ -107,7 +123,8 @@ void UnevenMoves::offer(const Outlook& outlook, SliceSums& values, SliceSums* ma
         const double before = best.floor();
         reader.offer(first, last, adds, best);
         // A bound that misled was taken at a slope that has since drifted.
-        block.stale = block.stale || (counts != nullptr && best.floor() == before && std::abs(block.slope) != std::abs(reader.break_even()));
+        block.stale = block.stale || (counts != nullptr && best.floor() == before &&
+                                      std::abs(block.slope) != std::abs(reader.break_even()));
       }
     };
     // A slice with nothing in it can only help a box that is not above the baseline.

@@ -27,7 +27,8 @@ double count_union(const Space& space, const std::vector<Box>& boxes, Team& team
 
 }  // namespace
 
-std::vector<double> jaccard(const Space& space, const std::vector<Box>& a, const std::vector<Box>& b, Team& team) {
+std::vector<double> jaccard(const Space& space, const std::vector<Box>& a,
+                            const std::vector<Box>& b, Team& team) {
   std::vector<double> indices(a.size() * b.size());
   std::vector<double> areas;
   areas.reserve(a.size());
@@ -40,7 +41,8 @@ std::vector<double> jaccard(const Space& space, const std::vector<Box>& a, const
     for (std::size_t i = 0; i < a.size(); ++i) {
       double shared = 1;
       for (std::size_t mode = 0; mode < space.dim.size() && shared > 0; ++mode) {
-        const auto count = std::count_if(a[i][mode].begin(), a[i][mode].end(), [&](Index e) { return marks.has(mode, e); });
+        const auto count = std::count_if(a[i][mode].begin(), a[i][mode].end(),
+                                         [&](Index e) { return marks.has(mode, e); });
         shared *= static_cast<double>(count) - (mode == space.tie.second ? 1 : 0);
       }
       indices[j * a.size() + i] = shared > 0 ? shared / (areas[i] + area - shared) : 0;
@@ -50,7 +52,8 @@ std::vector<double> jaccard(const Space& space, const std::vector<Box>& a, const
   return indices;
 }
 
-double quality(const Space& space, const std::vector<Box>& found, const std::vector<Box>& truth, Team& team) {
+double quality(const Space& space, const std::vector<Box>& found, const std::vector<Box>& truth,
+               Team& team) {
   if (found.empty() || truth.empty()) return found.size() == truth.size() ? 1 : 0;
   std::vector<Box> hits;
   for (const Box& box : truth) {
@@ -58,7 +61,8 @@ double quality(const Space& space, const std::vector<Box>& found, const std::vec
     const auto best = std::max_element(indices.begin(), indices.end());
     if (*best == 0) continue;
     hits.push_back(found[static_cast<std::size_t>(best - indices.begin())]);
-    for (std::size_t mode = 0; mode < box.size(); ++mode) hits.back()[mode] = intersect(hits.back()[mode], box[mode]);
+    for (std::size_t mode = 0; mode < box.size(); ++mode)
+      hits.back()[mode] = intersect(hits.back()[mode], box[mode]);
   }
   std::vector<Box> all = truth;
   all.insert(all.end(), found.begin(), found.end());

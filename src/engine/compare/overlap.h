@@ -13,10 +13,12 @@ struct Space {
 };
 
 // The Jaccard index of each box of `a` with each of `b`, the former varying fastest.
-std::vector<double> jaccard(const Space& space, const std::vector<Box>& a, const std::vector<Box>& b, Team& team);
+std::vector<double> jaccard(const Space& space, const std::vector<Box>& a,
+                            const std::vector<Box>& b, Team& team);
 
 // Equation 7 of NclusterBox. Two empty lists agree perfectly.
-double quality(const Space& space, const std::vector<Box>& found, const std::vector<Box>& truth, Team& team);
+double quality(const Space& space, const std::vector<Box>& found, const std::vector<Box>& truth,
+               Team& team);
 
 }  // namespace boxclust
 

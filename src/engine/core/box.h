@@ -70,7 +70,8 @@ inline bool next_tuple(Cell& at, const std::vector<Index>& size, std::size_t ski
 // The tuple at this position of an array.
 inline Cell tuple_at(std::size_t position, const std::vector<Index>& size) {
   Cell at{};
-  for (std::size_t mode = 0; mode < size.size(); position /= size[mode++]) at[mode] = static_cast<Index>(position % size[mode]);
+  for (std::size_t mode = 0; mode < size.size(); position /= size[mode++])
+    at[mode] = static_cast<Index>(position % size[mode]);
   return at;
 }
 
@@ -83,7 +84,8 @@ inline std::vector<Index> sizes_of(const Box& box) {
 
 // Replaces the first `filled` offsets by every sum of one of them and `stride` times one of `count`
 // elements, and gives the new number. There must be room.
-inline std::size_t expand_offsets(Index* offsets, std::size_t filled, const Index* elements, std::size_t count, Index stride) {
+inline std::size_t expand_offsets(Index* offsets, std::size_t filled, const Index* elements,
+                                  std::size_t count, Index stride) {
   if (filled == 1) {
     const Index base = offsets[0];
     for (std::size_t i = 0; i < count; ++i) offsets[i] = base + elements[i] * stride;

@@ -47,8 +47,9 @@ struct Kernels {
                                std::size_t length);
   std::size_t (*find_first)(const std::int32_t* keys, std::size_t length, std::int32_t key);
   std::size_t (*find_last)(const std::int32_t* keys, std::size_t length, std::int32_t key);
-  // The fall in RSS if these tiles were lifted from `levels`, or from 0 if that is null, to `level`.
-  // A row of a band has kLanes levels, and kLanes sums followed by kLanes counts in `masses`.
+  // The fall in RSS if these tiles were lifted from `levels`, or from 0 if that is null, to
+  // `level`. A row of a band has kLanes levels, and kLanes sums followed by kLanes counts in
+  // `masses`.
   double (*lift_gain)(const double* masses, const double* levels, const Tiles& tiles, double level);
 };
 

@@ -34,15 +34,21 @@ BOXCLUST_AVX2 inline __m256i tail_signs(std::ptrdiff_t left, __m256i signs) {
 
 // Each of these adds `Width` vectors of every fiber in one loop. `left` items of a fiber remain.
 template <std::size_t Width>
-BOXCLUST_AVX2 inline void add_vectors(const std::uint8_t* base, const Index* offsets, std::size_t count, std::ptrdiff_t left, __m256i signs, std::int32_t* sums) {
+BOXCLUST_AVX2 inline void add_vectors(const std::uint8_t* base, const Index* offsets,
+                                      std::size_t count, std::ptrdiff_t left, __m256i signs,
+                                      std::int32_t* sums) {
   __m256i totals[Width] = {};
   for (std::size_t f = 0; f < count; ++f) {
 #pragma GCC unroll 4
-    for (std::size_t k = 0; k < Width; ++k) totals[k] = _mm256_add_epi8(totals[k], load(base + offsets[f] + 32 * k));
+    for (std::size_t k = 0; k < Width; ++k)
+      totals[k] = _mm256_add_epi8(totals[k], load(base + offsets[f] + 32 * k));
   }
-  const __m256i lanes = _mm256_setr_epi64x(0x0706050403020100, 0x0f0e0d0c0b0a0908, 0x1716151413121110, 0x1f1e1d1c1b1a1918);
-  const auto last = static_cast<char>(std::min<std::ptrdiff_t>(left - 32 * static_cast<std::ptrdiff_t>(Width - 1), 32));
-  totals[Width - 1] = _mm256_and_si256(totals[Width - 1], _mm256_cmpgt_epi8(_mm256_set1_epi8(last), lanes));
+  const __m256i lanes = _mm256_setr_epi64x(0x0706050403020100, 0x0f0e0d0c0b0a0908,
+                                           0x1716151413121110, 0x1f1e1d1c1b1a1918);
+  const auto last = static_cast<char>(
+      std::min<std::ptrdiff_t>(left - 32 * static_cast<std::ptrdiff_t>(Width - 1), 32));
+  totals[Width - 1] =
+      _mm256_and_si256(totals[Width - 1], _mm256_cmpgt_epi8(_mm256_set1_epi8(last), lanes));
 #pragma GCC unroll 4
   for (std::size_t k = 0; k < Width; ++k) {
     const __m128i low = _mm256_castsi256_si128(totals[k]);
@@ -55,7 +61,9 @@ BOXCLUST_AVX2 inline void add_vectors(const std::uint8_t* base, const Index* off
 }
 
 template <std::size_t Width>
-BOXCLUST_AVX2 inline void add_vectors(const std::uint16_t* base, const Index* offsets, std::size_t count, std::ptrdiff_t left, __m256i signs, std::int32_t* sums) {
+BOXCLUST_AVX2 inline void add_vectors(const std::uint16_t* base, const Index* offsets,
+                                      std::size_t count, std::ptrdiff_t left, __m256i signs,
+                                      std::int32_t* sums) {
   // Pairs of words are added as 32-bit lanes; the odd words' own total then parts them.
   __m256i pairs[Width] = {};
   __m256i odd[Width] = {};
@@ -72,13 +80,16 @@ BOXCLUST_AVX2 inline void add_vectors(const std::uint16_t* base, const Index* of
     const __m256i even = _mm256_sub_epi32(pairs[k], _mm256_slli_epi32(odd[k], 16));
     const __m256i low = _mm256_unpacklo_epi32(even, odd[k]);
     const __m256i high = _mm256_unpackhi_epi32(even, odd[k]);
-    add_to(sums + 16 * k, _mm256_permute2x128_si256(low, high, 0x20), k + 1 < Width ? signs : tail_signs(left, signs));
-    add_to(sums + 16 * k + 8, _mm256_permute2x128_si256(low, high, 0x31), k + 1 < Width ? signs : tail_signs(left - 8, signs));
+    add_to(sums + 16 * k, _mm256_permute2x128_si256(low, high, 0x20),
+           k + 1 < Width ? signs : tail_signs(left, signs));
+    add_to(sums + 16 * k + 8, _mm256_permute2x128_si256(low, high, 0x31),
+           k + 1 < Width ? signs : tail_signs(left - 8, signs));
   }
 }
 
 template <class Value>
-BOXCLUST_AVX2 inline void add_fibers(const Value* base, const Index* offsets, std::size_t count, std::size_t length, __m256i signs, std::int32_t* sums) {
+BOXCLUST_AVX2 inline void add_fibers(const Value* base, const Index* offsets, std::size_t count,
+                                     std::size_t length, __m256i signs, std::int32_t* sums) {
   constexpr auto kVector = static_cast<std::ptrdiff_t>(32 / sizeof(Value));
   auto left = static_cast<std::ptrdiff_t>(length);
   for (; left > 3 * kVector; left -= 4 * kVector) {
@@ -97,13 +108,16 @@ BOXCLUST_AVX2 inline void add_fibers(const Value* base, const Index* offsets, st
 }
 
 // Bytes hold 0 or 1, so 255 of them add up within a byte.
-BOXCLUST_AVX2 void add_bytes(const std::uint8_t* base, const Index* offsets, std::size_t count, std::size_t length, int sign, std::int32_t* sums) {
+BOXCLUST_AVX2 void add_bytes(const std::uint8_t* base, const Index* offsets, std::size_t count,
+                             std::size_t length, int sign, std::int32_t* sums) {
   for (std::size_t first = 0; first < count; first += 255) {
-    add_fibers(base, offsets + first, std::min<std::size_t>(count - first, 255), length, _mm256_set1_epi32(sign), sums);
+    add_fibers(base, offsets + first, std::min<std::size_t>(count - first, 255), length,
+               _mm256_set1_epi32(sign), sums);
   }
 }
 
-BOXCLUST_AVX2 void add_words(const std::uint16_t* base, const Index* offsets, std::size_t count, std::size_t length, int sign, std::int32_t* sums) {
+BOXCLUST_AVX2 void add_words(const std::uint16_t* base, const Index* offsets, std::size_t count,
+                             std::size_t length, int sign, std::int32_t* sums) {
   const __m256i signs = _mm256_set1_epi32(sign);
   std::size_t from = 0;
   for (; count == 1 && from + 16 <= length; from += 16) {
@@ -126,7 +140,7 @@ BOXCLUST_AVX2 Range<std::int32_t> range(const std::int32_t* lows, const std::int
     low = _mm256_min_epi32(low, _mm256_min_epi32(_mm256_min_epi32(a, b), _mm256_min_epi32(c, d)));
     high = _mm256_max_epi32(high, _mm256_max_epi32(_mm256_max_epi32(a, b), _mm256_max_epi32(c, d)));
   }
-    for (; i < length; i += 8) {
+  for (; i < length; i += 8) {
     low = _mm256_min_epi32(low, load(lows + i));
     high = _mm256_max_epi32(high, load(highs + i));
   }
@@ -164,7 +178,8 @@ BOXCLUST_AVX2 std::size_t find_last(const std::int32_t* keys, std::size_t length
 
 // The gains of `Width` bands at once, which keeps as many additions in flight.
 template <std::size_t Width>
-BOXCLUST_AVX2 inline void lift_bands(const double* masses, const double* levels, const Tiles& tiles, const Band* bands, __m256d after, __m256d& total) {
+BOXCLUST_AVX2 inline void lift_bands(const double* masses, const double* levels, const Tiles& tiles,
+                                     const Band* bands, __m256d after, __m256d& total) {
   const __m256d zero = _mm256_setzero_pd();
   __m256d gains[Width];
   __m256d counts[Width];
@@ -193,18 +208,23 @@ BOXCLUST_AVX2 inline void lift_bands(const double* masses, const double* levels,
 #pragma GCC unroll 4
   for (std::size_t k = 0; k < Width; ++k) {
     if (levels == nullptr) gains[k] = after * (gains[k] + gains[k] - counts[k] * after);
-    const __m256i wanted = _mm256_cmpeq_epi64(_mm256_and_si256(_mm256_set1_epi64x(bands[k].lanes), bits), bits);
+    const __m256i wanted =
+        _mm256_cmpeq_epi64(_mm256_and_si256(_mm256_set1_epi64x(bands[k].lanes), bits), bits);
     total += _mm256_and_pd(gains[k], _mm256_castsi256_pd(wanted));
   }
 }
 
-BOXCLUST_AVX2 double lift_gain(const double* masses, const double* levels, const Tiles& tiles, double level) {
+BOXCLUST_AVX2 double lift_gain(const double* masses, const double* levels, const Tiles& tiles,
+                               double level) {
   const __m256d after = _mm256_set1_pd(level);
   __m256d total = _mm256_setzero_pd();
   std::size_t k = 0;
-  for (; levels == nullptr && k + 4 <= tiles.band_count; k += 4) lift_bands<4>(masses, nullptr, tiles, tiles.bands + k, after, total);
-  for (; k + 4 <= tiles.band_count; k += 4) lift_bands<4>(masses, levels, tiles, tiles.bands + k, after, total);
-  for (; k < tiles.band_count; ++k) lift_bands<1>(masses, levels, tiles, tiles.bands + k, after, total);
+  for (; levels == nullptr && k + 4 <= tiles.band_count; k += 4)
+    lift_bands<4>(masses, nullptr, tiles, tiles.bands + k, after, total);
+  for (; k + 4 <= tiles.band_count; k += 4)
+    lift_bands<4>(masses, levels, tiles, tiles.bands + k, after, total);
+  for (; k < tiles.band_count; ++k)
+    lift_bands<1>(masses, levels, tiles, tiles.bands + k, after, total);
   return (total[0] + total[1]) + (total[2] + total[3]);
 }
 

@@ -56,7 +56,8 @@ double lift_gain(const double* masses, const double* levels, const Tiles& tiles,
         counts[i] += mass[kLanes + i];
       }
       for (std::size_t i = 0; i < kLanes && levels != nullptr; ++i) {
-        gains[i] += std::max(level - levels[first + i], 0.0) * (mass[i] + mass[i] - mass[kLanes + i] * (level + levels[first + i]));
+        gains[i] += std::max(level - levels[first + i], 0.0) *
+                    (mass[i] + mass[i] - mass[kLanes + i] * (level + levels[first + i]));
       }
     }
     for (std::size_t i = 0; i < kLanes; ++i) {
@@ -70,7 +71,8 @@ double lift_gain(const double* masses, const double* levels, const Tiles& tiles,
 }  // namespace
 
 const Kernels& portable_kernels() {
-  static const Kernels kernels{add_fibers<std::uint8_t>, add_fibers<std::uint16_t>, range, find_first, find_last, lift_gain};
+  static const Kernels kernels{
+      add_fibers<std::uint8_t>, add_fibers<std::uint16_t>, range, find_first, find_last, lift_gain};
   return kernels;
 }
 

@@ -22,7 +22,6 @@ class Hidden {
     fitted.reserve(boxes_.size());
     for (const Box& box : boxes_) fitted.push_back({box, 1});
     cover_.emplace(dim).assign(fitted);
-    
   }
   Hidden() = default;
 
@@ -37,7 +36,6 @@ class Hidden {
  private:
   std::vector<Box> boxes_;
   std::optional<Cover> cover_;
-  
 };
 
 // The mask marks the unobserved cells, or the observed ones if `mask_is_observed`.
@@ -47,17 +45,21 @@ class Bits {
  public:
   using FiberVisit = std::function<void(const Cell& cell, Index ones, Index masked)>;
 
-  Bits(std::vector<Index> sizes, bool has_mask, bool observed) : dim(std::move(sizes)), masked(has_mask), mask_is_observed(observed) {}
+  Bits(std::vector<Index> sizes, bool has_mask, bool observed)
+      : dim(std::move(sizes)), masked(has_mask), mask_is_observed(observed) {}
   virtual ~Bits() = default;
 
   // A tensor of the same kind with no cell set, in which `mode` has one element.
   virtual std::unique_ptr<Bits> blank_without(std::size_t mode) const = 0;
   virtual void set(Plane plane, const Cell& cell) = 0;
-  // For each element of `mode`, the set cells of its slice of `box`, whose own `mode` plays no part.
-  virtual std::vector<double> count(Plane plane, const Box& box, std::size_t mode, const Hidden& hidden) const = 0;
+  // For each element of `mode`, the set cells of its slice of `box`, whose own `mode` plays no
+  // part.
+  virtual std::vector<double> count(Plane plane, const Box& box, std::size_t mode,
+                                    const Hidden& hidden) const = 0;
   // The counts, on `elements`, of the fibers along `mode` that have at least `least` ones, which is
   // positive, or any masked cell. Hidden cells count as zeros.
-  virtual void for_each_fiber(std::size_t mode, const Elements& elements, Index least, const Hidden& hidden, const FiberVisit& visit) const = 0;
+  virtual void for_each_fiber(std::size_t mode, const Elements& elements, Index least,
+                              const Hidden& hidden, const FiberVisit& visit) const = 0;
 
   // For a sparse tensor, with both directions of an edge.
   void set_stored(const Tensor& tensor) {
@@ -66,7 +68,9 @@ class Bits {
       if (std::isnan(value) != mask_is_observed) set(kMask, cell);
     });
   }
-  double observed(double cells, double in_mask) const { return mask_is_observed ? in_mask : cells - in_mask; }
+  double observed(double cells, double in_mask) const {
+    return mask_is_observed ? in_mask : cells - in_mask;
+  }
 
   const std::vector<Index> dim;
   const bool masked;

@@ -26,7 +26,8 @@ struct Gaussian {
 double noise_level(const std::vector<double>& sums) {
   std::vector<std::pair<double, double>> times;
   std::vector<double> sorted;
-  std::copy_if(sums.begin(), sums.end(), std::back_inserter(sorted), [](double sum) { return sum > 0; });
+  std::copy_if(sums.begin(), sums.end(), std::back_inserter(sorted),
+               [](double sum) { return sum > 0; });
   std::sort(sorted.begin(), sorted.end());
   if (sorted.size() < sums.size()) times.emplace_back(0, sums.size() - sorted.size());
   for (const double sum : sorted) {
@@ -38,7 +39,8 @@ double noise_level(const std::vector<double>& sums) {
   const double middle = (times.begin()->first + times.rbegin()->first) / 2;
   for (const auto& [sum, count] : times) fit[sum > middle ? 1 : 0].add(sum, count);
   for (int round = 0; round < 10; ++round) {
-    const double odds = fit[1].weight / fit[0].weight * std::sqrt(fit[0].variance() / fit[1].variance());
+    const double odds =
+        fit[1].weight / fit[0].weight * std::sqrt(fit[0].variance() / fit[1].variance());
     std::array<Gaussian, 2> next;
     for (const auto& [sum, count] : times) {
       const double to_low = (sum - fit[0].mean()) * (sum - fit[0].mean()) / fit[0].variance();
@@ -57,13 +59,17 @@ double noise_level(const std::vector<double>& sums) {
 // POS (Algorithm 1): among the sums above the noise, the one at 1 / `parts` of the way down.
 Index segment(const std::vector<double>& sums, std::size_t parts, Aim aim) {
   Elements above;
-  const double noise = aim == Aim::kSegment ? noise_level(sums) : std::numeric_limits<double>::infinity();
+  const double noise =
+      aim == Aim::kSegment ? noise_level(sums) : std::numeric_limits<double>::infinity();
   for (Index e = 0; e < sums.size(); ++e) {
     if (sums[e] > noise) above.push_back(e);
   }
-  if (above.size() < parts) return static_cast<Index>(std::max_element(sums.begin(), sums.end()) - sums.begin());
+  if (above.size() < parts)
+    return static_cast<Index>(std::max_element(sums.begin(), sums.end()) - sums.begin());
   const auto place = above.begin() + static_cast<std::ptrdiff_t>(above.size() / parts - 1);
-  std::nth_element(above.begin(), place, above.end(), [&](Index a, Index b) { return std::pair(-sums[a], a) < std::pair(-sums[b], b); });
+  std::nth_element(above.begin(), place, above.end(), [&](Index a, Index b) {
+    return std::pair(-sums[a], a) < std::pair(-sums[b], b);
+  });
   return *place;
 }
 
@@ -88,7 +94,8 @@ struct Stage {
     for (std::size_t left = order.size(); left > 1; --left) {
       const std::size_t mode = order[left - 1];
       const bool known = totals != nullptr && left == order.size();
-      box[mode] = {segment(known ? (*totals)[mode] : bits.count(kOnes, box, mode, hidden), left, aim)};
+      box[mode] = {
+          segment(known ? (*totals)[mode] : bits.count(kOnes, box, mode, hidden), left, aim)};
     }
     return positive(bits.count(kOnes, box, order[0], hidden));
   }
@@ -102,7 +109,8 @@ struct Stage {
     });
     std::array<Elements, 2> fibers;
     for (std::size_t k = 0; k < 2 && heaviest[k].first > 0; ++k) {
-      for (std::size_t other = 0; other < box.size(); ++other) box[other] = {heaviest[k].second[other]};
+      for (std::size_t other = 0; other < box.size(); ++other)
+        box[other] = {heaviest[k].second[other]};
       fibers[k] = positive(bits.count(kOnes, box, mode, hidden));
     }
     const Elements shared = intersect(fibers[0], fibers[1]);
@@ -113,23 +121,28 @@ struct Stage {
   // among those that it observes.
   std::unique_ptr<Bits> fold(std::size_t mode, const Elements& fiber, double tolerance) const {
     std::unique_ptr<Bits> folded = bits.blank_without(mode);
-    const auto needed = [&](double cells) { return std::min(cells, std::floor(tolerance * cells + 1e-9) + 1); };
+    const auto needed = [&](double cells) {
+      return std::min(cells, std::floor(tolerance * cells + 1e-9) + 1);
+    };
     const auto size = static_cast<double>(fiber.size());
-    bits.for_each_fiber(mode, fiber, static_cast<Index>(needed(size)), hidden, [&](Cell cell, Index ones, Index masked) {
-      cell[mode] = 0;
-      const double observed = bits.observed(size, masked);
-      if (observed > 0 && ones >= needed(observed)) folded->set(kOnes, cell);
-      if ((observed > 0) == bits.mask_is_observed) folded->set(kMask, cell);
-    });
+    bits.for_each_fiber(mode, fiber, static_cast<Index>(needed(size)), hidden,
+                        [&](Cell cell, Index ones, Index masked) {
+                          cell[mode] = 0;
+                          const double observed = bits.observed(size, masked);
+                          if (observed > 0 && ones >= needed(observed)) folded->set(kOnes, cell);
+                          if ((observed > 0) == bits.mask_is_observed) folded->set(kMask, cell);
+                        });
     return folded;
   }
 
   // Twice the ones less the area, of a box of a matrix.
   double gain(const Box& box, const Order& order) const {
     const std::vector<double> ones = bits.count(kOnes, box, order[0], hidden);
-    const std::vector<double> masked = bits.masked ? bits.count(kMask, box, order[0], Hidden()) : std::vector<double>(ones.size());
+    const std::vector<double> masked =
+        bits.masked ? bits.count(kMask, box, order[0], Hidden()) : std::vector<double>(ones.size());
     double total = 0;
-    for (const Index e : box[order[0]]) total += 2 * ones[e] - bits.observed(static_cast<double>(box[order[1]].size()), masked[e]);
+    for (const Index e : box[order[0]])
+      total += 2 * ones[e] - bits.observed(static_cast<double>(box[order[1]].size()), masked[e]);
     return total;
   }
 
@@ -151,7 +164,9 @@ struct Stage {
     if (fiber.empty()) return {};
     const std::unique_ptr<Bits> folded = fold(order[0], fiber, tolerance);
     const Hidden nothing;
-    Box box = Stage{*folded, nothing, nullptr}.grow({order.begin() + 1, order.end()}, aim == Aim::kIntersection ? Aim::kSegment : aim, tolerance);
+    Box box = Stage{*folded, nothing, nullptr}.grow({order.begin() + 1, order.end()},
+                                                    aim == Aim::kIntersection ? Aim::kSegment : aim,
+                                                    tolerance);
     if (!box.empty()) box[order[0]] = std::move(fiber);
     return box;
   }
@@ -159,7 +174,8 @@ struct Stage {
 
 }  // namespace
 
-Box fold_box(const Bits& bits, const Hidden& hidden, const std::vector<std::vector<double>>& totals, const Folding& folding) {
+Box fold_box(const Bits& bits, const Hidden& hidden, const std::vector<std::vector<double>>& totals,
+             const Folding& folding) {
   return Stage{bits, hidden, &totals}.grow(folding.order, folding.aim, folding.tolerance);
 }
 

@@ -20,7 +20,8 @@ struct Folding {
 };
 
 // `totals` are the residual's slice sums, by mode. Gives an empty list if the fibers run out.
-Box fold_box(const Bits& bits, const Hidden& hidden, const std::vector<std::vector<double>>& totals, const Folding& folding);
+Box fold_box(const Bits& bits, const Hidden& hidden, const std::vector<std::vector<double>>& totals,
+             const Folding& folding);
 
 }  // namespace boxclust
 

@@ -17,15 +17,18 @@ std::vector<std::vector<std::size_t>> list_orders(std::size_t modes, bool exhaus
     } while (std::next_permutation(order.begin(), order.end()));
     return orders;
   }
-  for (; orders.size() < modes; std::rotate(order.begin(), order.begin() + 1, order.end())) orders.push_back(order);
+  for (; orders.size() < modes; std::rotate(order.begin(), order.begin() + 1, order.end()))
+    orders.push_back(order);
   return orders;
 }
 
 // Words are quicker than lists for as long as they take little more room.
 std::unique_ptr<Bits> make_bits(const Tensor& tensor, bool masked, Team& team) {
   const auto longest = *std::max_element(tensor.dim.begin(), tensor.dim.end());
-  const double words = tensor.cells() / longest * static_cast<double>(round_up(longest, kWordBits)) / kWordBits;
-  if (tensor.dense() || words <= 4 * static_cast<double>(tensor.stored)) return pack_bits(tensor, masked, team);
+  const double words =
+      tensor.cells() / longest * static_cast<double>(round_up(longest, kWordBits)) / kWordBits;
+  if (tensor.dense() || words <= 4 * static_cast<double>(tensor.stored))
+    return pack_bits(tensor, masked, team);
   return list_bits(tensor, masked, team);
 }
 
@@ -56,7 +59,8 @@ class Decomposer {
   Decomposition measure(std::vector<Box> boxes) {
     std::vector<double> errors(boxes.size());
     team_.for_each(boxes.size(), [&](std::size_t k, std::size_t) {
-      const Hidden earlier(tensor_.dim, {boxes.begin(), boxes.begin() + static_cast<std::ptrdiff_t>(k)});
+      const Hidden earlier(tensor_.dim,
+                           {boxes.begin(), boxes.begin() + static_cast<std::ptrdiff_t>(k)});
       errors[k] = majority_.count(boxes[k], earlier).gain();
     });
     double wrong = margins_.nonzero;
@@ -69,15 +73,16 @@ class Decomposer {
     Box box;
     double score = -std::numeric_limits<double>::infinity();  // 2 ones - area, on the residual
     double gain = 0;                                          // the fall in wrong cells
- double purity = 0; // the share of ones among the cells that it adds
-};
+    double purity = 0;  // the share of ones among the cells that it adds
+  };
 
   Stop extend(std::vector<Box>& boxes, const GetfSettings& settings) {
     const auto orders = list_orders(tensor_.modes(), settings.exhaustive);
     std::vector<std::vector<double>> totals = margins_.totals;
     for (std::size_t k = 0;; ++k) {
       team_.report(k);
-      const Hidden hidden(tensor_.dim, {boxes.begin(), boxes.begin() + static_cast<std::ptrdiff_t>(k)});
+      const Hidden hidden(tensor_.dim,
+                          {boxes.begin(), boxes.begin() + static_cast<std::ptrdiff_t>(k)});
       if (k == boxes.size()) {
         const double left = std::accumulate(totals[0].begin(), totals[0].end(), 0.0);
         if (margins_.nonzero == 0) return Stop::kCandidates;
@@ -97,8 +102,10 @@ class Decomposer {
   Candidate judge(Box box, const Hidden& hidden) const {
     if (box.empty() || (tensor_.tie && box[tensor_.tie.first].size() < 2)) return {};
     const Votes open = majority_.count(box, hidden);
-    const double area = bits_->masked ? majority_.count(box, Hidden()).cells : count_cells(box, tensor_.tie);
-    return {std::move(box), 2 * open.ones - area, open.gain(), open.ones / std::max(open.cells, 1.0)};
+    const double area =
+        bits_->masked ? majority_.count(box, Hidden()).cells : count_cells(box, tensor_.tie);
+    return {std::move(box), 2 * open.ones - area, open.gain(),
+            open.ones / std::max(open.cells, 1.0)};
   }
 
   // Folding gives two sets of vertices. Their union, or what they share, makes a community, and
@@ -127,10 +134,12 @@ class Decomposer {
       team_.for_each(found.size(), [&](std::size_t k, std::size_t) {
         // The heaviest path takes another order for each box.
         const bool heaviest = k == orders.size();
-        const Folding folding{orders[heaviest ? hidden.boxes().size() % k : k], heaviest ? Aim::kHeaviest : aim, settings.tolerance};
+        const Folding folding{orders[heaviest ? hidden.boxes().size() % k : k],
+                              heaviest ? Aim::kHeaviest : aim, settings.tolerance};
         found[k] = judge_folded(fold_box(*bits_, hidden, totals, folding), hidden);
       });
-      std::stable_sort(found.begin(), found.end(), [](const Candidate& a, const Candidate& b) { return a.score > b.score; });
+      std::stable_sort(found.begin(), found.end(),
+                       [](const Candidate& a, const Candidate& b) { return a.score > b.score; });
       return found;
     };
     std::vector<Candidate> found = fold_all(Aim::kSegment, settings.refine);
@@ -140,30 +149,37 @@ class Decomposer {
     }
     if (settings.refine) {
       // A box that folding got only partly right would leave scraps for later boxes to patch.
-      found.erase(std::unique(found.begin(), found.end(), [](const Candidate& a, const Candidate& b) { return a.box == b.box; }), found.end());
+      found.erase(
+          std::unique(found.begin(), found.end(),
+                      [](const Candidate& a, const Candidate& b) { return a.box == b.box; }),
+          found.end());
       found.resize(2);
       team_.for_each(found.size(), [&](std::size_t k, std::size_t) {
-        if (!found[k].box.empty()) found[k] = judge(majority_.reestimate(found[k].box, hidden, false), hidden);
+        if (!found[k].box.empty())
+          found[k] = judge(majority_.reestimate(found[k].box, hidden, false), hidden);
       });
       if (found[1].gain > found[0].gain) std::swap(found[0], found[1]);
- if (found[0].gain > 0 && found[0].purity < 0.8) split(found[0], hidden, totals);
+      if (found[0].gain > 0 && found[0].purity < 0.8) split(found[0], hidden, totals);
     }
     return found[0].gain > 0 ? found[0].box : Box();
   }
 
   // Two boxes that share elements can pass for one with many zeros. A light slice of it lies in
-// only one of them, and leads there.
-  void split(Candidate& best, const Hidden& hidden, const std::vector<std::vector<double>>& totals) {
+  // only one of them, and leads there.
+  void split(Candidate& best, const Hidden& hidden,
+             const std::vector<std::vector<double>>& totals) {
     const std::size_t modes = best.box.size();
     std::vector<Candidate> parts(2 * modes);
     team_.for_each(modes, [&](std::size_t mode, std::size_t) {
       if (tensor_.tie.has(mode)) return;
       Elements members = best.box[mode];
-      std::stable_sort(members.begin(), members.end(), [&](Index a, Index b) { return totals[mode][a] < totals[mode][b]; });
+      std::stable_sort(members.begin(), members.end(),
+                       [&](Index a, Index b) { return totals[mode][a] < totals[mode][b]; });
       for (std::size_t k = 0; k < 2; ++k) {
         Box slice = best.box;
         slice[mode] = {members[members.size() * k / 3]};
-        parts[2 * mode + k] = judge(majority_.reestimate(std::move(slice), hidden, false, mode + 1), hidden);
+        parts[2 * mode + k] =
+            judge(majority_.reestimate(std::move(slice), hidden, false, mode + 1), hidden);
       }
     });
     // A clean part that gains half as much leaves the rest to a later box.
@@ -177,9 +193,9 @@ class Decomposer {
   }
 
   // Each box given all the others. One that no longer lowers the number of wrong cells goes. Tells
-// whether anything changed.
- bool reestimate_all(std::vector<Box>& boxes) {
- const std::vector<Box> before = boxes;
+  // whether anything changed.
+  bool reestimate_all(std::vector<Box>& boxes) {
+    const std::vector<Box> before = boxes;
     constexpr int kMaxPasses = 8;
     bool changed = boxes.size() > 1;
     for (int pass = 0; changed && pass < kMaxPasses; ++pass) {
@@ -193,9 +209,9 @@ class Decomposer {
         changed = changed || !useful || box != boxes[k];
         boxes[k] = std::move(box);
         if (!useful) boxes = std::move(others);
-}
-}
-return boxes != before;
+      }
+    }
+    return boxes != before;
   }
 
   const Margins& margins_;

@@ -16,17 +16,21 @@ struct Votes {
 
 class Majority {
  public:
-  Majority(const Bits& bits, const Tie& tie, const Team& team) : bits_(bits), tie_(tie), team_(team) {}
+  Majority(const Bits& bits, const Tie& tie, const Team& team)
+      : bits_(bits), tie_(tie), team_(team) {}
 
   Votes count(const Box& box, const Hidden& hidden) const;
   // Gives each mode in turn the elements that have more ones than zeros where nothing is hidden,
-  // until none changes. With `settle_ties`, a tie goes by all cells; otherwise nothing moves on one.
+  // until none changes. With `settle_ties`, a tie goes by all cells; otherwise nothing moves on
+  // one.
   Box reestimate(Box box, const Hidden& hidden, bool settle_ties, std::size_t first_mode = 0) const;
 
  private:
   // By position in `elements`.
-  std::vector<Votes> votes(const Box& box, std::size_t mode, const Elements& elements, const std::vector<double>& ones, const Hidden& hidden) const;
-  std::vector<double> open_cells(const Box& box, std::size_t mode, const Elements& elements, const Hidden& hidden) const;
+  std::vector<Votes> votes(const Box& box, std::size_t mode, const Elements& elements,
+                           const std::vector<double>& ones, const Hidden& hidden) const;
+  std::vector<double> open_cells(const Box& box, std::size_t mode, const Elements& elements,
+                                 const Hidden& hidden) const;
   Elements vote(const Box& box, std::size_t mode, const Hidden& hidden, bool settle_ties) const;
 
   const Bits& bits_;

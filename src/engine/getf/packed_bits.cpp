@@ -18,7 +18,7 @@ class ColumnCounter {
   explicit ColumnCounter(std::size_t words) : lanes_(words), counts_(words * kWordBits) {}
 
   void add(const Word* fiber) {
- if (fiber == nullptr) return;
+    if (fiber == nullptr) return;
     for (std::size_t word = 0; word < lanes_.size(); ++word) {
       const Word bits = fiber[word];
       std::array<Word, 8>& lanes = lanes_[word];
@@ -38,7 +38,8 @@ class ColumnCounter {
     for (std::size_t word = 0; word < lanes_.size() && pending_ > 0; ++word) {
       for (std::size_t bit = 0; bit < 8; ++bit) {
         Index* count = &counts_[word * kWordBits + bit];
-        for (Word lane = std::exchange(lanes_[word][bit], 0); lane != 0; lane >>= 8U, count += 8) *count += static_cast<Index>(lane & 255U);
+        for (Word lane = std::exchange(lanes_[word][bit], 0); lane != 0; lane >>= 8U, count += 8)
+          *count += static_cast<Index>(lane & 255U);
       }
     }
     pending_ = 0;
@@ -52,7 +53,8 @@ class ColumnCounter {
 // Fibers along the longest mode are runs of words.
 class PackedBits : public Bits {
  public:
-  PackedBits(const std::vector<Index>& sizes, bool has_mask, bool observed, const Team& team) : Bits(sizes, has_mask, observed),
+  PackedBits(const std::vector<Index>& sizes, bool has_mask, bool observed, const Team& team)
+      : Bits(sizes, has_mask, observed),
         team_(team),
         packed_(static_cast<std::size_t>(std::max_element(dim.begin(), dim.end()) - dim.begin())),
         words_(round_up(dim[packed_], kWordBits) / kWordBits),
@@ -68,25 +70,31 @@ class PackedBits : public Bits {
   void fill(const Tensor& tensor, Team& team) {
     const std::size_t step = strides_of(dim)[packed_];
     const std::size_t length = dim[packed_];
-    team.for_ranges(tensor.stored / length, kCellsPerJob / length + 1, [&](std::size_t from, std::size_t to, std::size_t) {
-      for (std::size_t fiber = from; fiber < to; ++fiber) {
-        const std::uint8_t* flags = tensor.flags + fiber / step * step * length + fiber % step;
-        for (std::size_t first = 0; first < length; first += 8) {
-          // Eight flags in a word; a multiplication then gathers one bit of each.
-          Word eight = 0;
-          const std::size_t count = std::min<std::size_t>(8, length - first);
-          if (step == 1 && count == 8) {
+    team.for_ranges(
+        tensor.stored / length, kCellsPerJob / length + 1,
+        [&](std::size_t from, std::size_t to, std::size_t) {
+          for (std::size_t fiber = from; fiber < to; ++fiber) {
+            const std::uint8_t* flags = tensor.flags + fiber / step * step * length + fiber % step;
+            for (std::size_t first = 0; first < length; first += 8) {
+              // Eight flags in a word; a multiplication then gathers one bit of each.
+              Word eight = 0;
+              const std::size_t count = std::min<std::size_t>(8, length - first);
+              if (step == 1 && count == 8) {
 #pragma GCC unroll 8
-            for (std::size_t i = 0; i < 8; ++i) eight |= Word{flags[first + i]} << 8 * i;
-          } else {
-            for (std::size_t i = 0; i < count; ++i) eight |= Word{flags[(first + i) * step]} << 8 * i;
+                for (std::size_t i = 0; i < 8; ++i) eight |= Word{flags[first + i]} << 8 * i;
+              } else {
+                for (std::size_t i = 0; i < count; ++i)
+                  eight |= Word{flags[(first + i) * step]} << 8 * i;
+              }
+              const std::size_t word = fiber * words_ + first / kWordBits;
+              planes_[kOnes][word] |= ((eight & kLowBits) * 0x0102040810204080 >> 56U)
+                                      << first % kWordBits;
+              if (masked)
+                planes_[kMask][word] |= ((eight >> 1U & kLowBits) * 0x0102040810204080 >> 56U)
+                                        << first % kWordBits;
+            }
           }
-          const std::size_t word = fiber * words_ + first / kWordBits;
-          planes_[kOnes][word] |= ((eight & kLowBits) * 0x0102040810204080 >> 56U) << first % kWordBits;
-          if (masked) planes_[kMask][word] |= ((eight >> 1U & kLowBits) * 0x0102040810204080 >> 56U) << first % kWordBits;
-        }
-      }
-    });
+        });
   }
 
   std::unique_ptr<Bits> blank_without(std::size_t mode) const override {
@@ -96,10 +104,12 @@ class PackedBits : public Bits {
   }
 
   void set(Plane plane, const Cell& cell) override {
-    planes_[plane][offset(cell) + cell[packed_] / kWordBits] |= Word{1} << cell[packed_] % kWordBits;
+    planes_[plane][offset(cell) + cell[packed_] / kWordBits] |= Word{1}
+                                                                << cell[packed_] % kWordBits;
   }
 
-  std::vector<double> count(Plane plane, const Box& box, std::size_t mode, const Hidden& hidden) const override {
+  std::vector<double> count(Plane plane, const Box& box, std::size_t mode,
+                            const Hidden& hidden) const override {
     Reader reader(*this, plane, hidden, mode == packed_ ? nullptr : &box[packed_]);
     if (mode == packed_) {
       ColumnCounter counter(words_);
@@ -109,15 +119,18 @@ class PackedBits : public Bits {
     }
     std::vector<Index> counts(dim[mode], 0);
     for_each_tuple(box, mode, [&](Cell& cell) {
-      for (cell[mode] = 0; cell[mode] < dim[mode]; ++cell[mode]) counts[cell[mode]] += reader.count(cell);
+      for (cell[mode] = 0; cell[mode] < dim[mode]; ++cell[mode])
+        counts[cell[mode]] += reader.count(cell);
     });
     return {counts.begin(), counts.end()};
   }
 
-  void for_each_fiber(std::size_t mode, const Elements& elements, Index least, const Hidden& hidden, const FiberVisit& visit) const override {
+  void for_each_fiber(std::size_t mode, const Elements& elements, Index least, const Hidden& hidden,
+                      const FiberVisit& visit) const override {
     const Hidden nothing;
     const Elements* within = mode == packed_ ? &elements : nullptr;
-    std::array<Reader, 2> readers{Reader(*this, kOnes, hidden, within), Reader(*this, kMask, nothing, within)};
+    std::array<Reader, 2> readers{Reader(*this, kOnes, hidden, within),
+                                  Reader(*this, kMask, nothing, within)};
     std::array<ColumnCounter, 2> counters{ColumnCounter(words_), ColumnCounter(words_)};
     const auto report = [&](const Cell& cell, Index ones, Index in_mask) {
       if (ones >= least || in_mask > 0) visit(cell, ones, in_mask);
@@ -149,18 +162,20 @@ class PackedBits : public Bits {
    public:
     Reader(const PackedBits& bits, Plane plane, const Hidden& hidden, const Elements* within)
         : bits_(bits), plane_(bits.planes_[plane].data()), hidden_(hidden), fiber_(bits.words_) {
-      within_ = within != nullptr ? bits.to_words(*within) : std::vector<Word>(bits.words_, ~Word{0});
+      within_ =
+          within != nullptr ? bits.to_words(*within) : std::vector<Word>(bits.words_, ~Word{0});
       for (const Box& box : hidden.boxes()) sides_.push_back(bits.to_words(box[bits.packed_]));
     }
 
     // Null if nothing is left.
- const Word* read(const Cell& cell) {
+    const Word* read(const Cell& cell) {
       const Word* stored = plane_ + bits_.offset(cell);
       const std::size_t words = fiber_.size();
       Word* fiber = fiber_.data();
       const Word* within = within_.data();
       Word any = 0;
-      for (std::size_t word = 0; word < words; ++word) any |= fiber[word] = stored[word] & within[word];
+      for (std::size_t word = 0; word < words; ++word)
+        any |= fiber[word] = stored[word] & within[word];
       if (any == 0) return nullptr;
       hidden_.for_each_crossed(cell, bits_.packed_, [&](std::size_t box) {
         const Word* side = sides_[box].data();
@@ -193,7 +208,8 @@ class PackedBits : public Bits {
 
   std::vector<Word> to_words(const Elements& elements) const {
     std::vector<Word> words(words_, 0);
-    for (const Index element : elements) words[element / kWordBits] |= Word{1} << element % kWordBits;
+    for (const Index element : elements)
+      words[element / kWordBits] |= Word{1} << element % kWordBits;
     return words;
   }
 
@@ -230,7 +246,8 @@ class PackedBits : public Bits {
 }  // namespace
 
 std::unique_ptr<Bits> pack_bits(const Tensor& tensor, bool masked, Team& team) {
-  auto bits = std::make_unique<PackedBits>(tensor.dim, masked, !tensor.dense() && !tensor.absent_is_zero, team);
+  auto bits = std::make_unique<PackedBits>(tensor.dim, masked,
+                                           !tensor.dense() && !tensor.absent_is_zero, team);
   if (tensor.dense()) {
     bits->fill(tensor, team);
   } else {

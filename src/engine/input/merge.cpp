@@ -1,6 +1,7 @@
 #include "merge.h"
 
 #include <algorithm>
+
 #include "../core/sort.h"
 
 namespace boxclust {
@@ -12,8 +13,11 @@ std::vector<Index> array_order(const Tensor& listing, Team& team) {
   for (std::size_t mode = 0; mode < listing.modes(); ++mode) {
     team.check();
     const int* index = listing.index[mode];
-    const auto outside = [&](int element) { return static_cast<Index>(element) - 1 >= listing.dim[mode]; };
-    if (std::any_of(index, index + listing.stored, outside)) throw Error("`x` lists a cell outside its dimensions. Rebuild the object.");
+    const auto outside = [&](int element) {
+      return static_cast<Index>(element) - 1 >= listing.dim[mode];
+    };
+    if (std::any_of(index, index + listing.stored, outside))
+      throw Error("`x` lists a cell outside its dimensions. Rebuild the object.");
     sort_by_key(order, listing.dim[mode], [&](Index row) { return listing.coordinate(mode, row); });
   }
   return order;
@@ -28,7 +32,8 @@ double combine(std::vector<double>& values, Aggregate aggregate) {
   if (aggregate == Aggregate::kMin) return values.front();
   if (aggregate == Aggregate::kMax) return values.back();
   const double sum = std::accumulate(values.begin(), values.end(), 0.0);
-  return aggregate == Aggregate::kSum ? sum : std::clamp(sum / count, values.front(), values.back());
+  return aggregate == Aggregate::kSum ? sum
+                                      : std::clamp(sum / count, values.front(), values.back());
 }
 
 }  // namespace
@@ -65,8 +70,10 @@ Merged merge_cells(const Tensor& listing, Aggregate aggregate, Team& team) {
   std::size_t cells = 0;
   for (std::size_t from = 0, to = 1; from < order.size(); from = to++) {
     for (; repeats[to] != 0; ++to) {
-      const bool equal = values[to] == values[from] || (std::isnan(values[to]) && std::isnan(values[from]));
-      if (!equal && aggregate == Aggregate::kRefuse) return {{}, {}, std::pair(order[from], order[to])};
+      const bool equal =
+          values[to] == values[from] || (std::isnan(values[to]) && std::isnan(values[from]));
+      if (!equal && aggregate == Aggregate::kRefuse)
+        return {{}, {}, std::pair(order[from], order[to])};
     }
     observed.clear();
     for (std::size_t i = from; i < to && !keeps_first; ++i) {

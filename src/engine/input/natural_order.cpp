@@ -46,7 +46,9 @@ Elements natural_order(const std::vector<std::string_view>& labels) {
     items.push_back({head, static_cast<Index>(items.size())});
     begin.push_back(keys.size());
   }
-  const auto key = [&](Index label) { return std::string_view(keys).substr(begin[label], begin[label + 1] - begin[label]); };
+  const auto key = [&](Index label) {
+    return std::string_view(keys).substr(begin[label], begin[label + 1] - begin[label]);
+  };
   std::sort(items.begin(), items.end(), [&](const Item& a, const Item& b) {
     if (a.head != b.head) return a.head < b.head;
     const int order = key(a.label).compare(key(b.label));

@@ -61,8 +61,12 @@ Counts count(const Value* values, std::size_t from, std::size_t to) {
   return counts;
 }
 
-std::uint8_t to_flag(double value) { return std::isnan(value) ? kUnobservedFlag : static_cast<std::uint8_t>(value != 0); }
-std::uint8_t to_flag(int value) { return value < 0 ? kUnobservedFlag : static_cast<std::uint8_t>(value); }
+std::uint8_t to_flag(double value) {
+  return std::isnan(value) ? kUnobservedFlag : static_cast<std::uint8_t>(value != 0);
+}
+std::uint8_t to_flag(int value) {
+  return value < 0 ? kUnobservedFlag : static_cast<std::uint8_t>(value);
+}
 
 void write(const Destination& to, std::size_t i, double value) {
   if (to.flags != nullptr) {
@@ -72,7 +76,9 @@ void write(const Destination& to, std::size_t i, double value) {
   }
 }
 
-bool is_kept(double value, const Storage& storage) { return storage.absent_is_zero ? value != 0 : !std::isnan(value); }
+bool is_kept(double value, const Storage& storage) {
+  return storage.absent_is_zero ? value != 0 : !std::isnan(value);
+}
 
 // Where the source lists no cell that the storage drops, and drops none that it keeps.
 template <class Value>
@@ -87,7 +93,8 @@ void filter(const Tensor& from, const Value* values, const Census& census, const
     for (std::size_t i = first; i < last; ++i) {
       if (!is_kept(read(values[i]), storage)) continue;
       from.locate(i, cell);
-      for (std::size_t mode = 0; mode < from.modes(); ++mode) to.index[mode][next] = static_cast<int>(cell[mode] + 1);
+      for (std::size_t mode = 0; mode < from.modes(); ++mode)
+        to.index[mode][next] = static_cast<int>(cell[mode] + 1);
       write(to, next++, read(values[i]));
     }
   });
@@ -102,11 +109,13 @@ void spell_out(const Tensor& from, const Storage& storage, const Destination& to
     team.check();
     if (from.tie && cell[from.tie.first] >= cell[from.tie.second]) continue;
     bool found = listed < from.stored;
-    for (std::size_t mode = 0; found && mode < from.modes(); ++mode) found = from.coordinate(mode, listed) == cell[mode];
+    for (std::size_t mode = 0; found && mode < from.modes(); ++mode)
+      found = from.coordinate(mode, listed) == cell[mode];
     const double absent = from.absent_is_zero ? 0 : kUnobserved;
     const double value = found ? from.values[listed++] : absent;
     if (!is_kept(value, storage)) continue;
-    for (std::size_t mode = 0; mode < from.modes(); ++mode) to.index[mode][next] = static_cast<int>(cell[mode] + 1);
+    for (std::size_t mode = 0; mode < from.modes(); ++mode)
+      to.index[mode][next] = static_cast<int>(cell[mode] + 1);
     write(to, next++, value);
   } while (next_tuple(cell, from.dim, kNoMode));
 }
@@ -114,14 +123,16 @@ void spell_out(const Tensor& from, const Storage& storage, const Destination& to
 void scatter(const Tensor& from, std::size_t cells, const Destination& to, Team& team) {
   if (cells > from.stored) {
     team.for_ranges(cells, kCellsPerJob, [&](std::size_t first, std::size_t last, std::size_t) {
-      for (std::size_t i = first; i < last; ++i) write(to, i, from.absent_is_zero ? 0 : kUnobserved);
+      for (std::size_t i = first; i < last; ++i)
+        write(to, i, from.absent_is_zero ? 0 : kUnobserved);
     });
   }
   const std::vector<std::size_t> strides = strides_of(from.dim);
   team.for_ranges(from.stored, kCellsPerJob, [&](std::size_t first, std::size_t last, std::size_t) {
     for (std::size_t i = first; i < last; ++i) {
       std::size_t offset = 0;
-      for (std::size_t mode = 0; mode < from.modes(); ++mode) offset += from.coordinate(mode, i) * strides[mode];
+      for (std::size_t mode = 0; mode < from.modes(); ++mode)
+        offset += from.coordinate(mode, i) * strides[mode];
       write(to, offset, from.values[i]);
     }
   });
@@ -143,7 +154,8 @@ Census take_census(const Source& source, Team& team) {
   const Tensor& tensor = source.tensor;
   std::vector<Counts> parts(round_up(tensor.stored, kCellsPerJob) / kCellsPerJob);
   team.for_ranges(tensor.stored, kCellsPerJob, [&](std::size_t from, std::size_t to, std::size_t) {
-    with_source(source, [&](const auto* values) { parts[from / kCellsPerJob] = count(values, from, to); });
+    with_source(source,
+                [&](const auto* values) { parts[from / kCellsPerJob] = count(values, from, to); });
   });
   Census census;
   double ones = 0;
@@ -168,17 +180,22 @@ Storage choose_storage(const Tensor& tensor, const Census& census) {
   const double listed = census.others + (absent_is_zero ? census.missing : census.zeros);
   const double value_bytes = census.boolean ? 1 : 8;
   // Bytes are so quick to read that a Boolean array is kept even where it is somewhat larger.
-  const double entry_bytes = std::max(census.boolean ? 24.0 : 0.0, value_bytes + 4 * static_cast<double>(tensor.modes()));
-  if (!tensor.tie && tensor.cells() * value_bytes <= listed * entry_bytes) return {true, false, tensor.cells()};
+  const double entry_bytes =
+      std::max(census.boolean ? 24.0 : 0.0, value_bytes + 4 * static_cast<double>(tensor.modes()));
+  if (!tensor.tie && tensor.cells() * value_bytes <= listed * entry_bytes)
+    return {true, false, tensor.cells()};
   return {false, absent_is_zero, listed};
 }
 
-void pack(const Source& source, const Census& census, const Storage& storage, const Destination& to, Team& team) {
+void pack(const Source& source, const Census& census, const Storage& storage, const Destination& to,
+          Team& team) {
   const Tensor& from = source.tensor;
   const bool lists_all = static_cast<double>(from.stored) == from.cells() / from.tie.copies();
   with_source(source, [&](const auto* values) {
     if (storage.dense && lists_all) {
-      team.for_ranges(from.stored, kCellsPerJob, [&](std::size_t first, std::size_t last, std::size_t) { copy(values, first, last, to); });
+      team.for_ranges(
+          from.stored, kCellsPerJob,
+          [&](std::size_t first, std::size_t last, std::size_t) { copy(values, first, last, to); });
     } else if (storage.dense) {
       scatter(from, static_cast<std::size_t>(storage.stored), to, team);
     } else if (lists_all || storage.absent_is_zero == from.absent_is_zero) {
@@ -190,7 +207,8 @@ void pack(const Source& source, const Census& census, const Storage& storage, co
 }
 
 // A sum of hashes does not depend on order, so it compares the cells with their mirror images.
-bool is_symmetric(const Tensor& tensor, std::size_t first, std::size_t second, const Elements& mirror, Team& team) {
+bool is_symmetric(const Tensor& tensor, std::size_t first, std::size_t second,
+                  const Elements& mirror, Team& team) {
   if (tensor.dense()) {
     const std::vector<std::size_t> strides = strides_of(tensor.dim);
     Elements back(mirror.size());
@@ -199,8 +217,9 @@ bool is_symmetric(const Tensor& tensor, std::size_t first, std::size_t second, c
     for (std::size_t i = 0; i < tensor.stored; ++i, next_tuple(cell, tensor.dim, kNoMode)) {
       team.check();
       const double here = tensor.value(i);
-      const double there = tensor.value(i - cell[first] * strides[first] - cell[second] * strides[second] +
-                                        back[cell[second]] * strides[first] + mirror[cell[first]] * strides[second]);
+      const double there =
+          tensor.value(i - cell[first] * strides[first] - cell[second] * strides[second] +
+                       back[cell[second]] * strides[first] + mirror[cell[first]] * strides[second]);
       if (here != there && !(std::isnan(here) && std::isnan(there))) return false;
     }
     return true;

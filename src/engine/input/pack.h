@@ -45,11 +45,13 @@ struct Destination {
   double unobserved = kUnobserved;  // the host's own NaN
 };
 
-void pack(const Source& source, const Census& census, const Storage& storage, const Destination& to, Team& team);
+void pack(const Source& source, const Census& census, const Storage& storage, const Destination& to,
+          Team& team);
 
 // Whether swapping two modes changes no value. `mirror` maps each element of `first` to the same
 // one in `second`.
-bool is_symmetric(const Tensor& tensor, std::size_t first, std::size_t second, const Elements& mirror, Team& team);
+bool is_symmetric(const Tensor& tensor, std::size_t first, std::size_t second,
+                  const Elements& mirror, Team& team);
 
 }  // namespace boxclust
 

@@ -32,7 +32,8 @@ struct TextLimits {
   double cells;
 };
 
-ParsedCells parse_cells(std::string_view text, const TextFormat& format, bool boolean, const TextLimits& limits, const Team& team);
+ParsedCells parse_cells(std::string_view text, const TextFormat& format, bool boolean,
+                        const TextLimits& limits, const Team& team);
 
 struct ParsedBoxes {
   Labels labels;
@@ -40,7 +41,8 @@ struct ParsedBoxes {
 };
 
 // Whatever follows a line's first `modes` fields is ignored.
-ParsedBoxes parse_boxes(std::string_view text, const TextFormat& format, std::size_t modes, const Team& team);
+ParsedBoxes parse_boxes(std::string_view text, const TextFormat& format, std::size_t modes,
+                        const Team& team);
 
 }  // namespace boxclust
 

@@ -2,20 +2,24 @@
 
 namespace boxclust {
 
-void predict_cells(const Shifted& shifted, const std::vector<Fitted>& boxes, const std::vector<const int*>& index,
-                   std::size_t rows, double unobserved, double* fitted_out, int* boxes_out, Team& team) {
+void predict_cells(const Shifted& shifted, const std::vector<Fitted>& boxes,
+                   const std::vector<const int*>& index, std::size_t rows, double unobserved,
+                   double* fitted_out, int* boxes_out, Team& team) {
   const Tie& tie = shifted.tensor.tie;
   std::vector<Index> dim = shifted.tensor.dim;
   for (Index& size : dim) ++size;
   Baseline baseline = shifted.baseline;
-  for (std::vector<double>& weights : baseline.weights) weights.push_back(baseline.kind == Baseline::Kind::kSlices ? shifted.margins.mean : 1);
+  for (std::vector<double>& weights : baseline.weights)
+    weights.push_back(baseline.kind == Baseline::Kind::kSlices ? shifted.margins.mean : 1);
   Cover cover(dim);
   cover.assign(boxes);
   team.for_ranges(rows, kCellsPerJob, [&](std::size_t from, std::size_t to, std::size_t) {
     Cell cell{};
     for (std::size_t row = from; row < to; ++row) {
-      for (std::size_t mode = 0; mode < dim.size(); ++mode) cell[mode] = std::min(static_cast<Index>(index[mode][row]) - 1, dim[mode] - 1);
-      const bool loop = tie && cell[tie.first] == cell[tie.second] && cell[tie.first] + 1 < dim[tie.first];
+      for (std::size_t mode = 0; mode < dim.size(); ++mode)
+        cell[mode] = std::min(static_cast<Index>(index[mode][row]) - 1, dim[mode] - 1);
+      const bool loop =
+          tie && cell[tie.first] == cell[tie.second] && cell[tie.first] + 1 < dim[tie.first];
       const std::size_t top = loop ? kNoBox : cover.top_box(cell);
       const double level = top == kNoBox ? 0 : boxes[top].level;
       fitted_out[row] = loop ? unobserved : baseline.at(cell) + level;
@@ -24,7 +28,8 @@ void predict_cells(const Shifted& shifted, const std::vector<Fitted>& boxes, con
   });
 }
 
-void predict_array(const Shifted& shifted, const std::vector<Fitted>& boxes, bool residuals, double unobserved, double* out, Team& team) {
+void predict_array(const Shifted& shifted, const std::vector<Fitted>& boxes, bool residuals,
+                   double unobserved, double* out, Team& team) {
   const Tensor& tensor = shifted.tensor;
   const Tie& tie = tensor.tie;
   const std::vector<std::size_t> strides = strides_of(tensor.dim);
@@ -32,27 +37,36 @@ void predict_array(const Shifted& shifted, const std::vector<Fitted>& boxes, boo
   Cover cover(tensor.dim);
   cover.assign(boxes);
   // Absent cells first: a fiber at a time, with the boxes that cross it.
-  team.for_ranges(strides.back() * tensor.dim.back() / length, kCellsPerJob / length + 1, [&](std::size_t from, std::size_t to, std::size_t) {
-    Cell cell = tuple_at(from * length, tensor.dim);
-    for (std::size_t fiber = from; fiber < to; ++fiber, next_tuple(cell, tensor.dim, 0)) {
-      double* values = out + fiber * length;
-      std::fill_n(values, length, 0);
-      cover.for_each_crossed(cell, 0, [&](std::size_t box) {
-        for (const Index e : boxes[box].box[0]) values[e] = std::max(values[e], boxes[box].level);
+  team.for_ranges(strides.back() * tensor.dim.back() / length, kCellsPerJob / length + 1,
+                  [&](std::size_t from, std::size_t to, std::size_t) {
+                    Cell cell = tuple_at(from * length, tensor.dim);
+                    for (std::size_t fiber = from; fiber < to;
+                         ++fiber, next_tuple(cell, tensor.dim, 0)) {
+                      double* values = out + fiber * length;
+                      std::fill_n(values, length, 0);
+                      cover.for_each_crossed(cell, 0, [&](std::size_t box) {
+                        for (const Index e : boxes[box].box[0])
+                          values[e] = std::max(values[e], boxes[box].level);
+                      });
+                      for (cell[0] = 0; cell[0] < length; ++cell[0]) {
+                        const double fitted = values[cell[0]] + shifted.baseline.at(cell);
+                        values[cell[0]] = tie && cell[tie.first] == cell[tie.second] ? unobserved
+                                          : !residuals                               ? fitted
+                                          : shifted.margins.absent_is_observed       ? -fitted
+                                                                                     : unobserved;
+                      }
+                    }
+                  });
+  team.for_ranges(
+      residuals ? tensor.stored : 0, kCellsPerJob,
+      [&](std::size_t from, std::size_t to, std::size_t) {
+        tensor.for_each_stored(from, to, [&](const Cell& cell, double value) {
+          const std::size_t top = cover.top_box(cell);
+          const double fitted = shifted.baseline.at(cell) + (top == kNoBox ? 0 : boxes[top].level);
+          out[std::inner_product(strides.begin(), strides.end(), cell.begin(), std::size_t{0})] =
+              std::isnan(value) ? unobserved : value - fitted;
+        });
       });
-      for (cell[0] = 0; cell[0] < length; ++cell[0]) {
-        const double fitted = values[cell[0]] + shifted.baseline.at(cell);
-        values[cell[0]] = tie && cell[tie.first] == cell[tie.second] ? unobserved : !residuals ? fitted : shifted.margins.absent_is_observed ? -fitted : unobserved;
-      }
-    }
-  });
-  team.for_ranges(residuals ? tensor.stored : 0, kCellsPerJob, [&](std::size_t from, std::size_t to, std::size_t) {
-    tensor.for_each_stored(from, to, [&](const Cell& cell, double value) {
-      const std::size_t top = cover.top_box(cell);
-      const double fitted = shifted.baseline.at(cell) + (top == kNoBox ? 0 : boxes[top].level);
-      out[std::inner_product(strides.begin(), strides.end(), cell.begin(), std::size_t{0})] = std::isnan(value) ? unobserved : value - fitted;
-    });
-  });
 }
 
 }  // namespace boxclust

@@ -13,28 +13,36 @@ constexpr double kRuggedMembers = 8e5;
 
 // Where most climbs end apart, a faint box is reached from only a few of its cells, so many more
 // climbs are needed.
-std::vector<Box> find_maxima(const Shifted& shifted, const Layout& layout, double effort, const Context& context) {
+std::vector<Box> find_maxima(const Shifted& shifted, const Layout& layout, double effort,
+                             const Context& context) {
   const auto climb_from = [&](double count) {
-    const Starts starts(shifted.tensor, densest_cells(shifted, static_cast<std::size_t>(count), context.team));
+    const Starts starts(shifted.tensor,
+                        densest_cells(shifted, static_cast<std::size_t>(count), context.team));
     return climb(layout, starts, false, context);
   };
-  // With unobserved cells, each move of a climb reads most elements, and maxima are only leads here.
+  // With unobserved cells, each move of a climb reads most elements, and maxima are only leads
+  // here.
   const double elements = std::accumulate(layout.dim.begin(), layout.dim.end(), 0.0);
-  const double starts = std::ceil(kStarts * effort * (layout.mask ? std::min(1.0, 2500 / elements) : 1));
+  const double starts =
+      std::ceil(kStarts * effort * (layout.mask ? std::min(1.0, 2500 / elements) : 1));
   std::vector<Box> maxima = climb_from(starts);
   if (!shifted.tensor.dense() || 4 * static_cast<double>(maxima.size()) < starts) return maxima;
   double members = 0;
   for (const Box& box : maxima) {
     for (const Elements& side : box) members += static_cast<double>(side.size());
   }
-  const double more = effort * std::min(kRuggedMembers * static_cast<double>(maxima.size()) / members, static_cast<double>(shifted.tensor.stored) / 32);
+  const double more =
+      effort * std::min(kRuggedMembers * static_cast<double>(maxima.size()) / members,
+                        static_cast<double>(shifted.tensor.stored) / 32);
   return more > 2 * starts ? climb_from(more) : maxima;
 }
 
 // The maxima that best pay for their members.
-std::vector<Seed> best_leads(const Shifted& shifted, const Layout& layout, const std::vector<Box>& maxima,
-                             const Prices& prices, std::size_t count, Team& team) {
-  const std::vector<BoxMeasure> measures = measure_boxes(shifted, CellIndex(shifted.tensor, maxima, team), maxima, team);
+std::vector<Seed> best_leads(const Shifted& shifted, const Layout& layout,
+                             const std::vector<Box>& maxima, const Prices& prices,
+                             std::size_t count, Team& team) {
+  const std::vector<BoxMeasure> measures =
+      measure_boxes(shifted, CellIndex(shifted.tensor, maxima, team), maxima, team);
   std::vector<std::pair<double, std::size_t>> order;
   for (std::size_t k = 0; k < maxima.size(); ++k) {
     const double gain = measures[k].excess() * measures[k].sum * layout.scale * layout.scale;
@@ -44,7 +52,8 @@ std::vector<Seed> best_leads(const Shifted& shifted, const Layout& layout, const
   order.resize(std::min(order.size(), count));
   std::vector<Seed> leads;
   leads.reserve(order.size());
-  for (const auto& [loss, k] : order) leads.push_back({layout.to_ranks(maxima[k]), measures[k].excess() * layout.scale, k});
+  for (const auto& [loss, k] : order)
+    leads.push_back({layout.to_ranks(maxima[k]), measures[k].excess() * layout.scale, k});
   return leads;
 }
 
@@ -54,7 +63,8 @@ struct Passed {
 };
 
 // Ranks and tests the search's boxes into `result`.
-Passed test_all(const Shifted& shifted, const Search& search, double alpha, const Context& context, TestedSummary& result) {
+Passed test_all(const Shifted& shifted, const Search& search, double alpha, const Context& context,
+                TestedSummary& result) {
   result.summary = rank_boxes(shifted, search.boxes(), context);
   result.p_values = test_boxes(shifted, result.summary, alpha, context.team);
   Passed passed;
@@ -68,7 +78,8 @@ Passed test_all(const Shifted& shifted, const Search& search, double alpha, cons
 
 }  // namespace
 
-TestedSummary find_boxes(const Shifted& shifted, std::size_t max_boxes, double alpha, double effort, const Context& context) {
+TestedSummary find_boxes(const Shifted& shifted, std::size_t max_boxes, double alpha, double effort,
+                         const Context& context) {
   Team& team = context.team;
   TestedSummary result{rank_boxes(shifted, {}, context), {}};
   if (result.summary.rss[0] == 0 || max_boxes == 0) {
@@ -78,7 +89,8 @@ TestedSummary find_boxes(const Shifted& shifted, std::size_t max_boxes, double a
   const Layout layout(shifted, team);
   Search search(shifted, layout, alpha < 1, context);
   const std::vector<Box> maxima = find_maxima(shifted, layout, effort, context);
-  search.improve(max_boxes, effort, best_leads(shifted, layout, maxima, search.prices(), 2 * max_boxes + 24, team));
+  search.improve(max_boxes, effort,
+                 best_leads(shifted, layout, maxima, search.prices(), 2 * max_boxes + 24, team));
 
   // Stepwise selection can undo a large first box that the search is stuck with. It takes no heed
   // of prices, so it is a rival only without them.
@@ -92,7 +104,9 @@ TestedSummary find_boxes(const Shifted& shifted, std::size_t max_boxes, double a
 
   // Boxes that fail the test must not keep out others that would pass, so they get extra room.
   Passed passed = test_all(shifted, search, alpha, context, result);
-  for (std::size_t room = max_boxes, before = 0; result.p_values.size() + 1 >= room && passed.boxes.size() < max_boxes && passed.boxes.size() > before && room < 2 * max_boxes;) {
+  for (std::size_t room = max_boxes, before = 0;
+       result.p_values.size() + 1 >= room && passed.boxes.size() < max_boxes &&
+       passed.boxes.size() > before && room < 2 * max_boxes;) {
     before = passed.boxes.size();
     room += max_boxes - before + 1;
     search.improve(room, effort / 8, {});

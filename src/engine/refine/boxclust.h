@@ -11,7 +11,8 @@ struct TestedSummary {
   std::vector<double> p_values;
 };
 
-TestedSummary find_boxes(const Shifted& shifted, std::size_t max_boxes, double alpha, double effort, const Context& context);
+TestedSummary find_boxes(const Shifted& shifted, std::size_t max_boxes, double alpha, double effort,
+                         const Context& context);
 
 }  // namespace boxclust
 

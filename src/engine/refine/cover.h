@@ -35,7 +35,8 @@ class Cover {
     std::vector<std::size_t>& order = box_of_;
     order.resize(boxes.size());
     std::iota(order.begin(), order.end(), std::size_t{0});
-    std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return boxes[a].level > boxes[b].level; });
+    std::stable_sort(order.begin(), order.end(),
+                     [&](std::size_t a, std::size_t b) { return boxes[a].level > boxes[b].level; });
     levels_.assign(words_ * kWordBits, 0);
     bit_of_.resize(boxes.size());
     for (std::size_t bit = 0; bit < order.size(); ++bit) {
@@ -71,12 +72,15 @@ class Cover {
   template <class Visit>
   void for_each_crossed(const Cell& cell, std::size_t mode, Visit visit) const {
     for (std::size_t word = 0; word < words_; ++word) {
-      for (Word bits = shared(cell, word, mode); bits != 0; bits &= bits - 1) visit(box_of_[word * kWordBits + first_bit(bits)]);
+      for (Word bits = shared(cell, word, mode); bits != 0; bits &= bits - 1)
+        visit(box_of_[word * kWordBits + first_bit(bits)]);
     }
   }
 
  private:
-  static std::size_t first_bit(Word bits) { return static_cast<std::size_t>(__builtin_ctzll(bits)); }
+  static std::size_t first_bit(Word bits) {
+    return static_cast<std::size_t>(__builtin_ctzll(bits));
+  }
 
   Word shared(const Cell& cell, std::size_t word, std::size_t skip) const {
     Word bits = ~Word{0};

@@ -25,7 +25,8 @@ Index Interner::number(const Word* bits) {
       return slot - 1;
     }
     Word differ = 0;
-    for (std::size_t word = 0; word < words_; ++word) differ |= bits[word] ^ this->bits(slot - 1)[word];
+    for (std::size_t word = 0; word < words_; ++word)
+      differ |= bits[word] ^ this->bits(slot - 1)[word];
     if (differ == 0) return slot - 1;
   }
 }
@@ -44,7 +45,8 @@ Profiler::Profiler(const Layout& layout, const Context& context)
   if (layout.baseline) baseline_.emplace(*layout.baseline, layout.tie);
 }
 
-void Profiler::profile(const Box& box, std::size_t mode, double level, const Cover& cover, std::size_t skip, bool outsiders) {
+void Profiler::profile(const Box& box, std::size_t mode, double level, const Cover& cover,
+                       std::size_t skip, bool outsiders) {
   context_.team.check();
   cover_ = &cover;
   mode_ = mode;
@@ -72,10 +74,13 @@ void Profiler::profile(const Box& box, std::size_t mode, double level, const Cov
 // The level may yet fall, so the bound is halved again.
 Index Profiler::choose_reach(const Box& box) const {
   if (layout_.mask || !layout_.totals_bound_sums) return layout_.dim[mode_];
-  const double least = (level_ / 4 + layout_.shift) * count_slice_cells(box, layout_.tie, mode_, box[mode_][0]);
+  const double least =
+      (level_ / 4 + layout_.shift) * count_slice_cells(box, layout_.tie, mode_, box[mode_][0]);
   const std::vector<double>& totals = layout_.totals[mode_];
-  const auto light = std::partition_point(totals.begin(), totals.end(), [&](double total) { return total >= least; });
-  return std::max({static_cast<Index>(light - totals.begin()), cover_->reach(mode_), box[mode_].back() + 1});
+  const auto light = std::partition_point(totals.begin(), totals.end(),
+                                          [&](double total) { return total >= least; });
+  return std::max(
+      {static_cast<Index>(light - totals.begin()), cover_->reach(mode_), box[mode_].back() + 1});
 }
 
 // The other boxes that meet the cross-section.
@@ -112,9 +117,12 @@ void Profiler::add_entries(const Box& box, Index reach) {
     const double level = cover_->level(cell, relevant_.data());
     if (level > 0) add_at_level(worth, level, sum, count);
   };
-  layout_.values->for_each_crossing(box, marks_, mode_, 0, reach, [&](const Cell& cell, Index value) { add(cell, value, 0); });
+  layout_.values->for_each_crossing(box, marks_, mode_, 0, reach,
+                                    [&](const Cell& cell, Index value) { add(cell, value, 0); });
   if (layout_.mask) {
-    layout_.mask->for_each_crossing(box, marks_, mode_, 0, reach, [&](const Cell& cell, Index) { add(cell, -layout_.shift * mask_sign_, mask_sign_); });
+    layout_.mask->for_each_crossing(box, marks_, mode_, 0, reach, [&](const Cell& cell, Index) {
+      add(cell, -layout_.shift * mask_sign_, mask_sign_);
+    });
   }
   marks_.clear(box);
 }
@@ -126,7 +134,9 @@ void Profiler::with_core_sums(Index length, Use use) {
     const std::size_t count = std::min(kMaxFibers, offsets_.size() - first);
     const Index* offsets = offsets_.data() + first;
     layout_.values->add_fibers(context_.kernels, mode_, offsets, count, 0, length, 1, sums_.data());
-    if (layout_.mask) layout_.mask->add_fibers(context_.kernels, mode_, offsets, count, 0, length, 1, masked_.data());
+    if (layout_.mask)
+      layout_.mask->add_fibers(context_.kernels, mode_, offsets, count, 0, length, 1,
+                               masked_.data());
     use(first == 0);
     std::fill_n(sums_.data(), length, 0);
     if (layout_.mask) std::fill_n(masked_.data(), length, 0);
@@ -149,10 +159,12 @@ void Profiler::add_totals(const Box& box) {
   });
   // A member vertex has no edge with itself.
   const double loops = layout_.observed(outside - inside, 0);
-  for (std::size_t i = 0; loops > 0 && i < box[mode_].size(); ++i) worths_[box[mode_][i]].add({shift * loops, -loops});
+  for (std::size_t i = 0; loops > 0 && i < box[mode_].size(); ++i)
+    worths_[box[mode_][i]].add({shift * loops, -loops});
   if (!baseline_) return;
   baseline_->prepare(box, mode_);
-  for (const Index element : elements_) worths_[element].sum -= layout_.scale * baseline_->of_element(element);
+  for (const Index element : elements_)
+    worths_[element].sum -= layout_.scale * baseline_->of_element(element);
 }
 
 void Profiler::classify(const Box& box) {
@@ -165,7 +177,8 @@ void Profiler::classify(const Box& box) {
     classes.names.reset(words, box[mode].size());
     for (const Index element : box[mode]) {
       Word any = 0;
-      for (std::size_t word = 0; word < words; ++word) any |= bits_[word] = cover_->of(mode, element)[word] & relevant_[word];
+      for (std::size_t word = 0; word < words; ++word)
+        any |= bits_[word] = cover_->of(mode, element)[word] & relevant_[word];
       if (any == 0) continue;
       const Index number = classes.names.number(bits_.data());
       if (number == classes.members.size()) classes.members.emplace_back();
@@ -184,7 +197,7 @@ void Profiler::add_covered() {
     if (mode != mode_) products *= sizes[mode] = classes_[mode].names.size();
   }
   std::vector<Cell> found;
-  
+
   std::vector<Index> group_of;
   Cell at{};
   for (bool more = !covered_.empty(); more;) {
@@ -206,16 +219,21 @@ void Profiler::add_covered() {
       group_of.push_back(groups_.number(bits_.data()));
     }
     Elements order = count_up_to(found.size());
-    const std::vector<std::size_t> begin = sort_by_key(order, groups_.size(), [&](Index i) { return group_of[i]; });
+    const std::vector<std::size_t> begin =
+        sort_by_key(order, groups_.size(), [&](Index i) { return group_of[i]; });
     for (Index group = 0; group < groups_.size(); ++group) {
-      add_group(groups_.bits(group), found, order.data() + begin[group], order.data() + begin[group + 1]);
+      add_group(groups_.bits(group), found, order.data() + begin[group],
+                order.data() + begin[group + 1]);
     }
   }
 }
 
-void Profiler::add_group(const Word* bits, const std::vector<Cell>& products, const Index* first, const Index* last) {
+void Profiler::add_group(const Word* bits, const std::vector<Cell>& products, const Index* first,
+                         const Index* last) {
   const Tie& tie = layout_.tie;
-  const auto level_of = [&](Index element) { return cover_->level(bits, cover_->of(mode_, element)); };
+  const auto level_of = [&](Index element) {
+    return cover_->level(bits, cover_->of(mode_, element));
+  };
   double cells = 0;
   offsets_.clear();
   for (const Index* product = first; product != last; ++product) {
@@ -234,13 +252,15 @@ void Profiler::add_group(const Word* bits, const std::vector<Cell>& products, co
     if (tie.has(mode_)) {
       const Elements& partners = part_[tie.second];
       const double loops = layout_.observed(outside / static_cast<double>(partners.size()), 0);
-      for (const Index vertex : partners) add_at_level(worths_[vertex], level_of(vertex), layout_.shift * loops, -loops);
+      for (const Index vertex : partners)
+        add_at_level(worths_[vertex], level_of(vertex), layout_.shift * loops, -loops);
     }
     if (baseline_) {
       baseline_->prepare(part_, mode_);
       for (const Index element : covered_) {
         const double level = level_of(element);
-        if (level > 0) add_at_level(worths_[element], level, -layout_.scale * baseline_->of_element(element), 0);
+        if (level > 0)
+          add_at_level(worths_[element], level, -layout_.scale * baseline_->of_element(element), 0);
       }
     }
     lend_members();
@@ -249,7 +269,8 @@ void Profiler::add_group(const Word* bits, const std::vector<Cell>& products, co
     const double base = first_batch ? cells : 0;
     for (const Index element : covered_) {
       const double count = base + mask_sign_ * masked_[element];
-      add_at_level(worths_[element], level_of(element), sums_[element] - layout_.shift * count, count);
+      add_at_level(worths_[element], level_of(element), sums_[element] - layout_.shift * count,
+                   count);
     }
   });
 }

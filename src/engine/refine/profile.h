@@ -20,7 +20,9 @@ struct Worth {
   double open_count() const { return count - shut_count; }
   double mean() const { return count > 0 ? sum / count : 0; }
   // The fall in RSS from lifting the open cells to `level`.
-  double gain(double level) const { return level * (2 * open_sum() - level * open_count()) - taken; }
+  double gain(double level) const {
+    return level * (2 * open_sum() - level * open_count()) - taken;
+  }
   void add(const Worth& other, double sign = 1) {
     sum += sign * other.sum;
     count += sign * other.count;
@@ -52,7 +54,8 @@ class Profiler {
 
   // Profiles the members of `mode` and, with `outsiders`, every other element that could join at
   // about this `level`. Box `skip` of the cover is left out.
-  void profile(const Box& box, std::size_t mode, double level, const Cover& cover, std::size_t skip, bool outsiders);
+  void profile(const Box& box, std::size_t mode, double level, const Cover& cover, std::size_t skip,
+               bool outsiders);
   const Elements& elements() const { return elements_; }
   const Worth& of(Index element) const { return worths_[element]; }
 
@@ -70,7 +73,8 @@ class Profiler {
   void add_totals(const Box& box);
   void classify(const Box& box);
   void add_covered();
-  void add_group(const Word* bits, const std::vector<Cell>& products, const Index* first, const Index* last);
+  void add_group(const Word* bits, const std::vector<Cell>& products, const Index* first,
+                 const Index* last);
   template <class Use>
   void with_core_sums(Index length, Use use);
 

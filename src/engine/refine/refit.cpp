@@ -10,7 +10,9 @@ constexpr std::size_t kPolishedOptions = 128;
 constexpr double kProgress = 1e-3;
 
 // Stirling's series, within 1e-3 from 1 up.
-double log_factorial(double n) { return n < 1 ? 0 : (n + 0.5) * std::log(n) - n + 0.9189385332046727 + 1 / (12 * n + 0.25); }
+double log_factorial(double n) {
+  return n < 1 ? 0 : (n + 0.5) * std::log(n) - n + 0.9189385332046727 + 1 / (12 * n + 0.25);
+}
 
 double own_gain(const Worth& worth) { return worth.sum > 0 ? worth.gain(worth.mean()) : 0; }
 
@@ -18,7 +20,9 @@ double own_gain(const Worth& worth) { return worth.sum > 0 ? worth.gain(worth.me
 struct Marginal {
   explicit Marginal(const Worth& box)
       : level(box.mean()), pull(2 * (box.open_sum() - level * box.open_count()) / box.count) {}
-  double of(const Worth& slice) const { return slice.gain(level) + pull * (slice.sum - level * slice.count); }
+  double of(const Worth& slice) const {
+    return slice.gain(level) + pull * (slice.sum - level * slice.count);
+  }
 
   double level;
   double pull;
@@ -26,7 +30,9 @@ struct Marginal {
 
 }  // namespace
 
-double log_choose(double n, double k) { return log_factorial(n) - log_factorial(k) - log_factorial(n - k); }
+double log_choose(double n, double k) {
+  return log_factorial(n) - log_factorial(k) - log_factorial(n - k);
+}
 
 double Prices::of_side(std::size_t mode, double members) const {
   const double size = layout_->dim[mode];
@@ -71,7 +77,8 @@ Fitted Refitter::refit(Seed seed, const Cover& cover, std::size_t skip, const Pr
   double best_net = -std::numeric_limits<double>::infinity();
   std::size_t idle = 0;
   std::size_t mode = seed.first_mode % box.size();
-  for (std::size_t step = 0; step < kMaxSweeps * sweep && level > 0; ++step, mode = (mode + 1) % box.size()) {
+  for (std::size_t step = 0; step < kMaxSweeps * sweep && level > 0;
+       ++step, mode = (mode + 1) % box.size()) {
     if (mode == tie.second) mode = (mode + 1) % box.size();
     profiler_.profile(box, mode, level, cover, skip, true);
     if (step < seed.free_steps) {
@@ -112,9 +119,11 @@ void Refitter::shortlist(const Elements& members, double level) {
   auto member = members.begin();
   for (const Index element : profiler_.elements()) {
     const Worth& worth = profiler_.of(element);
-    if (4 * worth.sum <= level * worth.count && 4 * worth.open_sum() <= level * worth.open_count()) continue;
+    if (4 * worth.sum <= level * worth.count && 4 * worth.open_sum() <= level * worth.open_count())
+      continue;
     // Elements mostly come in order, so the search goes on from where it was.
-    if (member != members.begin() && member[-1] >= element) member = std::lower_bound(members.begin(), member, element);
+    if (member != members.begin() && member[-1] >= element)
+      member = std::lower_bound(members.begin(), member, element);
     while (member != members.end() && *member < element) ++member;
     if (member == members.end() || *member != element) options_.push_back({worth, element, false});
   }
@@ -129,12 +138,14 @@ void Refitter::take_by_level(std::size_t mode, double level) {
 // Thresholds on marginal gains, again and again as the level moves, and keeps the best set.
 Worth Refitter::take_best(std::size_t mode, const Prices& prices, const Worth& current) {
   Worth best = current;
-  auto best_members = static_cast<double>(std::count_if(options_.begin(), options_.end(), [](const Option& o) { return o.in; }));
+  auto best_members = static_cast<double>(
+      std::count_if(options_.begin(), options_.end(), [](const Option& o) { return o.in; }));
   trial_.resize(options_.size());
   for (int round = 0; round < 8; ++round) {
     const Marginal marginal(best);
     // Without a price, a slice whose cells are all unobserved or shut would join on rounding alone.
-    const double price = prices.of_member(mode, best_members) + 1e-9 * marginal.level * marginal.level;
+    const double price =
+        prices.of_member(mode, best_members) + 1e-9 * marginal.level * marginal.level;
     Worth worth;
     double members = 0;
     for (std::size_t i = 0; i < options_.size(); ++i) {
@@ -143,7 +154,9 @@ Worth Refitter::take_best(std::size_t mode, const Prices& prices, const Worth& c
       members += trial_[i];
     }
     const double before = own_gain(best) - prices.of_side(mode, best_members);
-    if (worth.sum <= 0 || own_gain(worth) - prices.of_side(mode, members) <= before + 1e-9 * std::abs(before)) break;
+    if (worth.sum <= 0 ||
+        own_gain(worth) - prices.of_side(mode, members) <= before + 1e-9 * std::abs(before))
+      break;
     best = worth;
     best_members = members;
     for (std::size_t i = 0; i < options_.size(); ++i) options_[i].in = trial_[i] != 0;
@@ -180,9 +193,11 @@ void Refitter::polish(std::size_t mode, const Prices& prices, Worth& worth, doub
 
 // A vertex's worth depends on the other vertices, so only the clearest few move at a time.
 void Refitter::take_vertices(const Prices& prices, const Worth& current) {
-  const auto members = static_cast<std::size_t>(std::count_if(options_.begin(), options_.end(), [](const Option& o) { return o.in; }));
+  const auto members = static_cast<std::size_t>(
+      std::count_if(options_.begin(), options_.end(), [](const Option& o) { return o.in; }));
   const Marginal marginal(current);
-  const double price = prices.of_member(layout_.tie.first, static_cast<double>(members)) + 1e-9 * marginal.level * marginal.level;
+  const double price = prices.of_member(layout_.tie.first, static_cast<double>(members)) +
+                       1e-9 * marginal.level * marginal.level;
   std::vector<std::pair<double, std::size_t>> moves;
   for (std::size_t i = 0; i < options_.size(); ++i) {
     const double rise = (2 * marginal.of(options_[i].worth) - price) * (options_[i].in ? -1 : 1);

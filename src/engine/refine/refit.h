@@ -11,7 +11,8 @@ namespace boxclust {
 class Prices {
  public:
   // A `variance` of 0 makes members free.
-  Prices(const Layout& layout, double variance) : layout_(&layout), unit_(2 * variance * layout.tie.copies()) {}
+  Prices(const Layout& layout, double variance)
+      : layout_(&layout), unit_(2 * variance * layout.tie.copies()) {}
 
   double of_side(std::size_t mode, double members) const;
   double of_member(std::size_t mode, double members) const;
@@ -36,7 +37,8 @@ struct Seed {
 
 class alignas(64) Refitter {
  public:
-  Refitter(const Layout& layout, const Context& context) : layout_(layout), profiler_(layout, context) {}
+  Refitter(const Layout& layout, const Context& context)
+      : layout_(layout), profiler_(layout, context) {}
 
   // The best box met on the way from `seed`. It has no gain if none is above the baseline.
   Fitted refit(Seed seed, const Cover& cover, std::size_t skip, const Prices& prices);

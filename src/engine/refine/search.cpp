@@ -30,7 +30,8 @@ Search::Search(const Shifted& shifted, const Layout& layout, bool priced, const 
       null_rss_(shifted.null_rss(context.team) * layout.scale * layout.scale),
       priced_(priced),
       prices_(layout, 0),
-      seeder_(shifted, layout, std::uint64_t{context.team.sample(std::size_t{1} << 31U, 1)[0]} << 32U),
+      seeder_(shifted, layout,
+              std::uint64_t{context.team.sample(std::size_t{1} << 31U, 1)[0]} << 32U),
       cover_(layout.dim),
       refitters_(context.team.size()) {
   update_prices();
@@ -55,12 +56,14 @@ double Search::net(const State& state) const {
 }
 
 void Search::update_prices() {
-  if (priced_) prices_ = Prices(layout_, std::max(0.0, null_rss_ - state_.gain) / shifted_.margins.observed);
+  if (priced_)
+    prices_ = Prices(layout_, std::max(0.0, null_rss_ - state_.gain) / shifted_.margins.observed);
 }
 
 void Search::changed(const Box& box) {
   for (std::size_t k = 0; k < state_.boxes.size(); ++k) {
-    if ((state_.unfitted[k] & state_.unmeasured[k]) == 0 && overlap(box, state_.boxes[k].box)) state_.unfitted[k] = state_.unmeasured[k] = 1;
+    if ((state_.unfitted[k] & state_.unmeasured[k]) == 0 && overlap(box, state_.boxes[k].box))
+      state_.unfitted[k] = state_.unmeasured[k] = 1;
   }
 }
 
@@ -87,28 +90,35 @@ void Search::erase(std::size_t box) {
 
 void Search::remeasure() {
   context_.team.for_each(state_.boxes.size(), [&](std::size_t k, std::size_t worker) {
-    if (std::exchange(state_.unmeasured[k], 0) != 0) state_.boxes[k].gain = refitter(worker).measure(state_.boxes[k], cover_, k);
+    if (std::exchange(state_.unmeasured[k], 0) != 0)
+      state_.boxes[k].gain = refitter(worker).measure(state_.boxes[k], cover_, k);
   });
 }
 
 void Search::backfit(std::size_t passes) {
   std::vector<Fitted>& boxes = state_.boxes;
-  for (std::size_t pass = 0; pass < passes && std::count(state_.unfitted.begin(), state_.unfitted.end(), 1) > 0; ++pass) {
+  for (std::size_t pass = 0;
+       pass < passes && std::count(state_.unfitted.begin(), state_.unfitted.end(), 1) > 0; ++pass) {
     remeasure();
     std::vector<Fitted> better(boxes.size());
     context_.team.for_each(boxes.size(), [&](std::size_t k, std::size_t worker) {
       if (std::exchange(state_.unfitted[k], 0) == 0) return;
-      better[k] = refitter(worker).refit({boxes[k].box, boxes[k].level, pass + k}, cover_, k, prices_);
+      better[k] =
+          refitter(worker).refit({boxes[k].box, boxes[k].level, pass + k}, cover_, k, prices_);
     });
     std::vector<const Box*> moved;
-    const auto improves = [&](std::size_t k) { return prices_.net(better[k]) > prices_.net(boxes[k]) + 1e-9 * null_rss_; };
+    const auto improves = [&](std::size_t k) {
+      return prices_.net(better[k]) > prices_.net(boxes[k]) + 1e-9 * null_rss_;
+    };
     for (std::size_t k = 0; k < boxes.size(); ++k) {
       if (better[k].box.empty() || !improves(k)) continue;
-      const bool stale = std::any_of(moved.begin(), moved.end(), [&](const Box* box) { return overlap(*box, better[k].box); });
-      context_.team.for_each(stale || state_.unmeasured[k] != 0 ? 2 : 0, [&](std::size_t job, std::size_t worker) {
-        Fitted& fitted = job == 0 ? boxes[k] : better[k];
-        fitted.gain = refitter(worker).measure(fitted, cover_, k);
-      });
+      const bool stale = std::any_of(moved.begin(), moved.end(),
+                                     [&](const Box* box) { return overlap(*box, better[k].box); });
+      context_.team.for_each(stale || state_.unmeasured[k] != 0 ? 2 : 0,
+                             [&](std::size_t job, std::size_t worker) {
+                               Fitted& fitted = job == 0 ? boxes[k] : better[k];
+                               fitted.gain = refitter(worker).measure(fitted, cover_, k);
+                             });
       if (!improves(k)) continue;
       state_.gain += better[k].gain - boxes[k].gain;
       std::swap(boxes[k], better[k]);
@@ -126,28 +136,36 @@ void Search::backfit(std::size_t passes) {
 
 // Adds up to `count` of the boxes that the seeds lead to or that sit on the bench, best first.
 std::size_t Search::add_best(const std::vector<Seed>& seeds, std::size_t count, bool with_bench) {
- std::vector<Fitted> pool;
- if (with_bench) pool.swap(bench_);
+  std::vector<Fitted> pool;
+  if (with_bench) pool.swap(bench_);
   const std::size_t benched = pool.size();
   pool.resize(benched + seeds.size());
   context_.team.for_each(pool.size(), [&](std::size_t job, std::size_t worker) {
     if (job < seeds.size()) {
       pool[benched + job] = refitter(worker).refit(seeds[job], cover_, kNoBox, prices_);
     } else {
-      pool[job - seeds.size()].gain = refitter(worker).measure(pool[job - seeds.size()], cover_, kNoBox);
+      pool[job - seeds.size()].gain =
+          refitter(worker).measure(pool[job - seeds.size()], cover_, kNoBox);
     }
   });
   std::size_t added = 0;
   for (;; ++added) {
-    const auto useless = [&](const Fitted& fitted) { return fitted.box.empty() || prices_.net(fitted) <= 1e-9 * null_rss_; };
+    const auto useless = [&](const Fitted& fitted) {
+      return fitted.box.empty() || prices_.net(fitted) <= 1e-9 * null_rss_;
+    };
     pool.erase(std::remove_if(pool.begin(), pool.end(), useless), pool.end());
-    std::stable_sort(pool.begin(), pool.end(), [&](const Fitted& a, const Fitted& b) { return prices_.net(a) > prices_.net(b); });
-    pool.erase(std::unique(pool.begin(), pool.end(), [](const Fitted& a, const Fitted& b) { return a.box == b.box; }), pool.end());
+    std::stable_sort(pool.begin(), pool.end(), [&](const Fitted& a, const Fitted& b) {
+      return prices_.net(a) > prices_.net(b);
+    });
+    pool.erase(std::unique(pool.begin(), pool.end(),
+                           [](const Fitted& a, const Fitted& b) { return a.box == b.box; }),
+               pool.end());
     if (pool.empty() || added == count) break;
     insert(std::move(pool.front()));
     pool.erase(pool.begin());
     context_.team.for_each(pool.size(), [&](std::size_t k, std::size_t worker) {
-      if (overlap(pool[k].box, state_.boxes.back().box)) pool[k].gain = refitter(worker).measure(pool[k], cover_, kNoBox);
+      if (overlap(pool[k].box, state_.boxes.back().box))
+        pool[k].gain = refitter(worker).measure(pool[k], cover_, kNoBox);
     });
   }
   pool.resize(std::min(pool.size(), kBenchSize));
@@ -159,7 +177,9 @@ std::size_t Search::add_best(const std::vector<Seed>& seeds, std::size_t count, 
 void Search::prune(std::size_t max_boxes) {
   while (!state_.boxes.empty()) {
     remeasure();
-    const auto least = std::min_element(state_.boxes.begin(), state_.boxes.end(), [&](const Fitted& a, const Fitted& b) { return prices_.net(a) < prices_.net(b); });
+    const auto least = std::min_element(
+        state_.boxes.begin(), state_.boxes.end(),
+        [&](const Fitted& a, const Fitted& b) { return prices_.net(a) < prices_.net(b); });
     if (state_.boxes.size() <= max_boxes && prices_.net(*least) > 1e-9 * null_rss_) return;
     erase(static_cast<std::size_t>(least - state_.boxes.begin()));
   }
@@ -187,7 +207,8 @@ void Search::restore(const State& state) {
 void Search::grow(std::size_t max_boxes, std::vector<Seed>& leads) {
   const std::size_t extra = max_boxes / 4 + 1;
   std::vector<Seed> seeds;
-  for (; !leads.empty() && seeds.size() < kLeadSeeds; leads.pop_back()) seeds.push_back(std::move(leads.back()));
+  for (; !leads.empty() && seeds.size() < kLeadSeeds; leads.pop_back())
+    seeds.push_back(std::move(leads.back()));
   seeder_.add_cells(cover_, kCellSeeds, seeds);
   for (std::size_t i = 0; i < kVariantSeeds && !state_.boxes.empty(); ++i) {
     seeder_.add_variant(state_.boxes[seeder_.below(state_.boxes.size())], seeds);
@@ -227,7 +248,8 @@ void Search::improve(std::size_t max_boxes, double effort, std::vector<Seed> lea
   context_.team.begin_stage("Refining boxes", rounds);
   State best = state_;
   // A round counts only once the model has stopped growing.
-  for (std::size_t round = 0, largest = best.boxes.size(); round < rounds && null_rss_ - best.gain > 1e-9 * null_rss_;) {
+  for (std::size_t round = 0, largest = best.boxes.size();
+       round < rounds && null_rss_ - best.gain > 1e-9 * null_rss_;) {
     context_.team.report(round);
     if (round < 2 || round % 4 == 0 || state_.boxes.empty()) {
       grow(max_boxes, leads);

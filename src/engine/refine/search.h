@@ -18,7 +18,9 @@ class Search {
   const Prices& prices() const { return prices_; }
   // In the tensor's own numbering and units.
   std::vector<Box> boxes() const;
-  double rss() const { return (null_rss_ - state_.gain) / (layout_.scale * layout_.scale * layout_.tie.copies()); }
+  double rss() const {
+    return (null_rss_ - state_.gain) / (layout_.scale * layout_.scale * layout_.tie.copies());
+  }
   // Starts over from these boxes, each with its excess, and refits them.
   void restart(const std::vector<Box>& boxes, const std::vector<double>& excess);
   // `leads` are more boxes to try, the most promising first.
@@ -42,10 +44,10 @@ class Search {
   void remeasure();
   void backfit(std::size_t passes);
   std::size_t add_best(const std::vector<Seed>& seeds, std::size_t count, bool with_bench);
- void prune(std::size_t max_boxes);
- void restore(const State& state);
- void grow(std::size_t max_boxes, std::vector<Seed>& leads);
- void shake(std::size_t max_boxes);
+  void prune(std::size_t max_boxes);
+  void restore(const State& state);
+  void grow(std::size_t max_boxes, std::vector<Seed>& leads);
+  void shake(std::size_t max_boxes);
 
   const Shifted& shifted_;
   const Layout& layout_;

@@ -9,7 +9,8 @@ namespace boxclust {
 class Seeder {
  public:
   // `key` comes from the host's generator, and fixes every later choice.
-  Seeder(const Shifted& shifted, const Layout& layout, std::uint64_t key) : shifted_(shifted), layout_(layout), state_(key) {}
+  Seeder(const Shifted& shifted, const Layout& layout, std::uint64_t key)
+      : shifted_(shifted), layout_(layout), state_(key) {}
 
   // Cells that the model underfits, the more likely the greater their residual.
   void add_cells(const Cover& cover, std::size_t count, std::vector<Seed>& seeds);

@@ -14,13 +14,18 @@ using Histogram = std::array<double, kBins>;
 // By the earlier box on top (kNoBox for none) and the band of the baseline.
 using Strata = std::map<std::pair<std::size_t, Index>, Histogram>;
 
-double bin_value(std::size_t bin) { return static_cast<double>(bin * bin) / ((kBins - 1) * (kBins - 1)); }
+double bin_value(std::size_t bin) {
+  return static_cast<double>(bin * bin) / ((kBins - 1) * (kBins - 1));
+}
 
 // Numbers positive values by their logarithm, in at most `count` steps of at least 5%.
 class LogScale {
  public:
-  LogScale(double least, double most, double count) : most_(most), step_(std::max(0.05, std::log(most / least) / count)) {}
-  Index operator()(double value) const { return value > 0 ? 1 + static_cast<Index>(std::max(0.0, std::log(most_ / value)) / step_) : 0; }
+  LogScale(double least, double most, double count)
+      : most_(most), step_(std::max(0.05, std::log(most / least) / count)) {}
+  Index operator()(double value) const {
+    return value > 0 ? 1 + static_cast<Index>(std::max(0.0, std::log(most_ / value)) / step_) : 0;
+  }
 
  private:
   double most_;
@@ -39,27 +44,38 @@ class Tester {
     group_elements();
     const Tensor& tensor = shifted.tensor;
     if (tensor.absent_is_zero) {
-      partitioner_.cut(whole_box(tensor.dim), {}, [&](Partition&& partition) { count_zeros(partition, tile_strata(partition, all_)); }, groups());
+      partitioner_.cut(
+          whole_box(tensor.dim), {},
+          [&](Partition&& partition) { count_zeros(partition, tile_strata(partition, all_)); },
+          groups());
     }
     std::vector<Histogram*> by_band;
     for (std::size_t from = 0; from < tensor.stored; from += kCellsPerJob) {
       team.check();
-      tensor.for_each_stored(from, std::min(tensor.stored, from + kCellsPerJob), [&](const Cell& cell, double value) {
-        const Index number = band(cell);
-        while (by_band.size() <= number) by_band.push_back(&all_[{kNoBox, static_cast<Index>(by_band.size())}]);
-        count_stored(*by_band[number], value);
-      });
+      tensor.for_each_stored(
+          from, std::min(tensor.stored, from + kCellsPerJob), [&](const Cell& cell, double value) {
+            const Index number = band(cell);
+            while (by_band.size() <= number)
+              by_band.push_back(&all_[{kNoBox, static_cast<Index>(by_band.size())}]);
+            count_stored(*by_band[number], value);
+          });
     }
   }
 
   double test(Index box, double alpha) {
     Strata inside;
-    partitioner_.cut(summary_.boxes[box], kept_, [&](Partition&& partition) {
-      const std::vector<Histogram*> strata = tile_strata(partition, inside);
-      if (shifted_.tensor.absent_is_zero) count_zeros(partition, strata);
-      measurer_.for_each_stored(partition, [&](const Cell&, Index slot, double value) { count_stored(*strata[slot], value); });
-    }, groups());
-    const double p = std::exp(std::min(0.0, log_bound(box, inside) + log_choices(summary_.boxes[box])));
+    partitioner_.cut(
+        summary_.boxes[box], kept_,
+        [&](Partition&& partition) {
+          const std::vector<Histogram*> strata = tile_strata(partition, inside);
+          if (shifted_.tensor.absent_is_zero) count_zeros(partition, strata);
+          measurer_.for_each_stored(partition, [&](const Cell&, Index slot, double value) {
+            count_stored(*strata[slot], value);
+          });
+        },
+        groups());
+    const double p =
+        std::exp(std::min(0.0, log_bound(box, inside) + log_choices(summary_.boxes[box])));
     if (p > alpha) return p;
     kept_.push_back(box);
     for (const auto& [key, histogram] : inside) {
@@ -82,13 +98,16 @@ class Tester {
   // Elements of like weight share one, so that the zeros of a stratum can be counted by tile.
   void group_elements() {
     if (!coarse_.by_cell()) return;
-    const double count = std::clamp(std::pow(1e5, 1.0 / static_cast<double>(coarse_.weights.size())) - 2, 0.5, 64.0);
+    const double count =
+        std::clamp(std::pow(1e5, 1.0 / static_cast<double>(coarse_.weights.size())) - 2, 0.5, 64.0);
     double lowest = coarse_.level;
     for (std::vector<double>& weights : coarse_.weights) {
       const double most = *std::max_element(weights.begin(), weights.end());
       double least = most;
       for (const double weight : weights) least = weight > 0 ? std::min(least, weight) : least;
-      lowest = coarse_.kind == Baseline::Kind::kSlices ? (lowest > 0 ? std::min(lowest, least) : least) : lowest * least;
+      lowest = coarse_.kind == Baseline::Kind::kSlices
+                   ? (lowest > 0 ? std::min(lowest, least) : least)
+                   : lowest * least;
       const LogScale scale(least, most, count);
       std::vector<Mass> means(static_cast<std::size_t>(count) + 3);
       std::vector<Index>& group_of = groups_.emplace_back();
@@ -97,7 +116,8 @@ class Tester {
         means[group_of.back()].sum += weight;
         ++means[group_of.back()].count;
       }
-      for (std::size_t e = 0; e < weights.size(); ++e) weights[e] = means[group_of[e]].sum / means[group_of[e]].count;
+      for (std::size_t e = 0; e < weights.size(); ++e)
+        weights[e] = means[group_of[e]].sum / means[group_of[e]].count;
     }
     bands_.emplace(std::clamp(lowest, 1e-300, coarse_.highest()), coarse_.highest(), 48);
   }
@@ -110,7 +130,9 @@ class Tester {
       });
     }
     std::vector<Histogram*> found(partition.slots(), nullptr);
-    partition.for_each_tile_cell([&](const Cell& cell, Index slot) { found[slot] = &strata[{top[slot], band(cell)}]; });
+    partition.for_each_tile_cell([&](const Cell& cell, Index slot) {
+      found[slot] = &strata[{top[slot], band(cell)}];
+    });
     return found;
   }
 
@@ -125,15 +147,19 @@ class Tester {
     if (shifted_.tensor.absent_is_zero) --histogram[0];
     if (std::isnan(value)) return;
     const double share = (value - shifted_.margins.lowest) / range();
-    ++histogram[static_cast<std::size_t>(static_cast<int>(std::sqrt(4 * (kBins - 1) * (kBins - 1) * share) + 1) / 2)];
+    ++histogram[static_cast<std::size_t>(
+        static_cast<int>(std::sqrt(4 * (kBins - 1) * (kBins - 1) * share) + 1) / 2)];
   }
-  double range() const { return std::max(shifted_.margins.highest - shifted_.margins.lowest, 1e-300); }
+  double range() const {
+    return std::max(shifted_.margins.highest - shifted_.margins.lowest, 1e-300);
+  }
 
   double log_choices(const Box& box) const {
     double total = 0;
     for (std::size_t mode = 0; mode < box.size(); ++mode) {
       const double size = shifted_.tensor.dim[mode];
-      if (mode != shifted_.tensor.tie.second) total += std::log(size) + log_choose(size, static_cast<double>(box[mode].size()));
+      if (mode != shifted_.tensor.tie.second)
+        total += std::log(size) + log_choose(size, static_cast<double>(box[mode].size()));
     }
     return total;
   }
@@ -158,16 +184,20 @@ class Tester {
       draws.emplace_back(count, shares);
     }
     if (!shifted_.baseline.by_cell()) return chernoff(draws, sum);
-    // Baselines vary within a stratum, so a box is credited only with what passes its own. And a box
-    // can fill its stratum, so Hoeffding's bound, which needs none, is the other half of the test.
+    // Baselines vary within a stratum, so a box is credited only with what passes its own. And a
+    // box can fill its stratum, so Hoeffding's bound, which needs none, is the other half of the
+    // test.
     const double by_strata = chernoff(draws, std::min(sum, expected + residual / range()));
     const double density = summary_.density[box];
-    return std::log(2) + std::min(by_strata, -summary_.area[box] * divergence(density, density - residual / summary_.area[box]));
+    return std::log(2) +
+           std::min(by_strata, -summary_.area[box] *
+                                   divergence(density, density - residual / summary_.area[box]));
   }
 
   static double divergence(double seen, double expected) {
     if (!(seen > expected && expected > 0)) return 0;
-    return seen * std::log(seen / expected) + (seen < 1 ? (1 - seen) * std::log((1 - seen) / (1 - expected)) : 0);
+    return seen * std::log(seen / expected) +
+           (seen < 1 ? (1 - seen) * std::log((1 - seen) / (1 - expected)) : 0);
   }
 
   // The logarithm of the bound, at the best tilt, which is found by bisection on the slope.
@@ -211,7 +241,8 @@ class Tester {
 
 }  // namespace
 
-std::vector<double> test_boxes(const Shifted& shifted, const Summary& summary, double alpha, Team& team) {
+std::vector<double> test_boxes(const Shifted& shifted, const Summary& summary, double alpha,
+                               Team& team) {
   std::vector<double> p_values;
   if (summary.boxes.empty()) return p_values;
   Tester tester(shifted, summary, team);

@@ -12,7 +12,8 @@
 namespace boxclust {
 
 // The p-value of each box of `summary`, given those before it whose p-value is at most `alpha`.
-std::vector<double> test_boxes(const Shifted& shifted, const Summary& summary, double alpha, Team& team);
+std::vector<double> test_boxes(const Shifted& shifted, const Summary& summary, double alpha,
+                               Team& team);
 
 }  // namespace boxclust
 

@@ -96,7 +96,8 @@ std::vector<double> Measurer::tile_baselines(const Partition& partition,
   return totals;
 }
 
-std::vector<BoxMeasure> measure_boxes(const Shifted& shifted, const CellIndex& index, const std::vector<Box>& boxes, Team& team) {
+std::vector<BoxMeasure> measure_boxes(const Shifted& shifted, const CellIndex& index,
+                                      const std::vector<Box>& boxes, Team& team) {
   std::vector<BoxMeasure> measures(boxes.size());
   std::vector<std::optional<Measurer>> measurers(team.size());
   team.for_each(boxes.size(), [&](std::size_t box, std::size_t worker) {

@@ -49,7 +49,8 @@ class Measurer {
   SliceBaseline slice_baseline_;
 };
 
-std::vector<BoxMeasure> measure_boxes(const Shifted& shifted, const CellIndex& index, const std::vector<Box>& boxes, Team& team);
+std::vector<BoxMeasure> measure_boxes(const Shifted& shifted, const CellIndex& index,
+                                      const std::vector<Box>& boxes, Team& team);
 
 }  // namespace boxclust
 

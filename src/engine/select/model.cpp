@@ -15,13 +15,14 @@ Model::Model(const Shifted& shifted, const std::vector<Box>& boxes, const Contex
     : context_(context),
       boxes_(boxes),
       index_(shifted.tensor, boxes, context.team),
-      shifted_(shifted), tools_(context.team.size()),
+      shifted_(shifted),
+      tools_(context.team.size()),
       measures_(measure_boxes(shifted, index_, boxes, context.team)),
       states_(boxes.size(), State::kCandidate),
       rss_(1, shifted.null_rss(context.team)),
       holder_begin_(shifted.tensor.modes()),
       holders_(shifted.tensor.modes()),
-      
+
       cache_(boxes.size()) {
   for (const BoxMeasure& measure : measures_) {
     // A box that is not above the baseline lifts no cell.
@@ -55,7 +56,8 @@ std::vector<Index> Model::neighbours(Index box, std::vector<std::uint8_t>& liste
   std::size_t least = std::numeric_limits<std::size_t>::max();
   for (std::size_t mode = 0; mode < holders_.size(); ++mode) {
     std::size_t count = 0;
-    for (const Index e : boxes_[box][mode]) count += holder_begin_[mode][e + 1] - holder_begin_[mode][e];
+    for (const Index e : boxes_[box][mode])
+      count += holder_begin_[mode][e + 1] - holder_begin_[mode][e];
     if (count < least) {
       least = count;
       rarest = mode;
@@ -77,7 +79,9 @@ std::vector<Index> Model::neighbours(Index box, std::vector<std::uint8_t>& liste
 
 Model::Tools& Model::tools(std::size_t worker) {
   if (!tools_[worker]) {
-    tools_[worker].emplace(Tools{Measurer(shifted_, index_), Partitioner(shifted_.tensor.dim, boxes_, context_.team), std::vector<std::uint8_t>(boxes_.size())});
+    tools_[worker].emplace(Tools{Measurer(shifted_, index_),
+                                 Partitioner(shifted_.tensor.dim, boxes_, context_.team),
+                                 std::vector<std::uint8_t>(boxes_.size())});
   }
   return *tools_[worker];
 }
@@ -94,7 +98,8 @@ void Model::build_tables(Index box, std::size_t worker, Use use) {
 
 std::size_t Model::Table::bytes() const {
   std::size_t total = sizeof(double) * masses.size();
-  for (const auto& overlap : partition.overlaps) total += 2 * sizeof(overlap) + sizeof(Index) * (overlap.rows.size() + 2 * overlap.bands.size());
+  for (const auto& overlap : partition.overlaps)
+    total += 2 * sizeof(overlap) + sizeof(Index) * (overlap.rows.size() + 2 * overlap.bands.size());
   return total;
 }
 
@@ -179,24 +184,33 @@ bool Model::paint(const Partition& partition) {
 void Model::update_gains(const Table& table, double level) {
   const Partition& partition = table.partition;
   if (partition.overlaps.empty()) return;
- const bool painted = paint(partition);
+  const bool painted = paint(partition);
   // A job takes a few bands, which stay in the processor's cache while every overlap reads them.
   const std::size_t step = round_up(kRowsPerJob / partition.rows + 1, 4);
   const std::size_t count = partition.overlaps.size();
   taken_.assign((partition.bands() + step - 1) / step * count, 0);
-  context_.team.for_ranges(partition.bands(), step, [&](std::size_t from, std::size_t to, std::size_t) {
-    for (std::size_t k = 0; k < count; ++k) {
-      const Partition::Overlap& overlap = partition.overlaps[k];
-      if (states_[overlap.box] == State::kRetired) continue;
-      const Band* first = overlap.bands.data();
-      const Band* last = first + overlap.bands.size();
-      if (from > 0) first = std::partition_point(first, last, [&](const Band& band) { return band.band < from; });
-      if (to < partition.bands()) last = std::partition_point(first, last, [&](const Band& band) { return band.band < to; });
-      const Tiles tiles{overlap.rows.data(), overlap.rows.size(), first, static_cast<std::size_t>(last - first), partition.rows};
-      const double* before = !painted ? nullptr : states_[overlap.box] == State::kChosen ? second_.data() : top_.data();
-      taken_[from / step * count + k] = context_.kernels.lift_gain(table.masses.data(), before, tiles, std::min(level, levels_[overlap.box]));
-    }
-  });
+  context_.team.for_ranges(
+      partition.bands(), step, [&](std::size_t from, std::size_t to, std::size_t) {
+        for (std::size_t k = 0; k < count; ++k) {
+          const Partition::Overlap& overlap = partition.overlaps[k];
+          if (states_[overlap.box] == State::kRetired) continue;
+          const Band* first = overlap.bands.data();
+          const Band* last = first + overlap.bands.size();
+          if (from > 0)
+            first = std::partition_point(first, last,
+                                         [&](const Band& band) { return band.band < from; });
+          if (to < partition.bands())
+            last =
+                std::partition_point(first, last, [&](const Band& band) { return band.band < to; });
+          const Tiles tiles{overlap.rows.data(), overlap.rows.size(), first,
+                            static_cast<std::size_t>(last - first), partition.rows};
+          const double* before = !painted                                 ? nullptr
+                                 : states_[overlap.box] == State::kChosen ? second_.data()
+                                                                          : top_.data();
+          taken_[from / step * count + k] = context_.kernels.lift_gain(
+              table.masses.data(), before, tiles, std::min(level, levels_[overlap.box]));
+        }
+      });
   for (std::size_t k = 0; k < count; ++k) {
     const Index box = partition.overlaps[k].box;
     if (states_[box] == State::kRetired) continue;

@@ -67,7 +67,7 @@ class Model {
   const std::vector<Box>& boxes_;
   CellIndex index_;
   const Shifted& shifted_;
- std::vector<std::optional<Tools>> tools_;
+  std::vector<std::optional<Tools>> tools_;
   std::vector<BoxMeasure> measures_;
   std::vector<double> levels_;
   std::vector<double> gains_;
@@ -78,14 +78,14 @@ class Model {
   // The boxes that hold each element: by mode, the runs of `holders_` that `holder_begin_` marks.
   std::vector<std::vector<std::size_t>> holder_begin_;
   std::vector<std::vector<Index>> holders_;
-  
+
   // A removal makes the selection push the same small boxes again.
   std::vector<std::unique_ptr<Table>> cache_;
   std::size_t cached_bytes_ = 0;
   // The greatest and the second greatest level of the chosen boxes on each tile.
   std::vector<double> top_;
   std::vector<double> second_;
- std::vector<double> taken_;
+  std::vector<double> taken_;
 };
 
 }  // namespace boxclust

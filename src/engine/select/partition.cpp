@@ -5,8 +5,6 @@
 namespace boxclust {
 namespace {
 
-
-
 // Halving by class keeps the elements that cost one tile together.
 Box half_of(const Partition& partition, bool upper) {
   const std::size_t mode = partition.column_mode;
@@ -146,7 +144,8 @@ void Partitioner::list_overlaps(Partition& partition) {
       if (mode == partition.column_mode) {
         for (Index band = 0; band < partition.bands(); ++band) {
           Index lanes = 0;
-          for (Index lane = 0; lane < kLanes; ++lane) lanes |= Index{held[band * kLanes + lane]} << lane;
+          for (Index lane = 0; lane < kLanes; ++lane)
+            lanes |= Index{held[band * kLanes + lane]} << lane;
           if (lanes != 0) bands.push_back({band, lanes});
         }
       } else {
@@ -156,8 +155,8 @@ void Partitioner::list_overlaps(Partition& partition) {
           count += held[c];
         }
         const std::size_t filled = rows.size();
- rows.resize(filled * count);
- expand_offsets(rows.data(), filled, classes.data(), count, partition.row_stride[mode]);
+        rows.resize(filled * count);
+        expand_offsets(rows.data(), filled, classes.data(), count, partition.row_stride[mode]);
       }
       std::fill_n(held.begin(), partition.class_count[mode], 0);
     }
@@ -189,7 +188,8 @@ std::vector<double> count_tile_cells(const Partition& partition, const Tie& tie)
       while (j < to.size() && to[j] < from[i]) ++j;
       if (j == to.size() || to[j] != from[i]) continue;
       --tiles[partition.class_of[tie.second][j] * partition.class_count[tie.first] +
-              partition.class_of[tie.first][i]].second;
+              partition.class_of[tie.first][i]]
+            .second;
     }
   }
   for (std::size_t mode = 0; mode < partition.box.size(); ++mode) {

@@ -50,7 +50,8 @@ struct Partition {
     const auto elements = members();
     Cell cell{};
     for_each_tile([&](const Cell& classes, Index slot) {
-      for (std::size_t mode = 0; mode < box.size(); ++mode) cell[mode] = elements[mode][classes[mode]][0];
+      for (std::size_t mode = 0; mode < box.size(); ++mode)
+        cell[mode] = elements[mode][classes[mode]][0];
       visit(cell, slot);
     });
   }

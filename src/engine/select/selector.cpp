@@ -81,9 +81,7 @@ class Selector {
  private:
   // Gains this close are tied.
   double slack() const { return model_.negligible() / 100; }
-  bool pays(double gain, double rss) const {
-    return gain > share_ * rss + model_.negligible() / 2;
-  }
+  bool pays(double gain, double rss) const { return gain > share_ * rss + model_.negligible() / 2; }
 
   void rescore(Index box) {
     if (additions_.has(box)) additions_.set(box, model_.gain(box));
@@ -160,7 +158,8 @@ Summary rank_boxes(const Shifted& shifted, const std::vector<Box>& boxes, const 
   std::vector<Index> left(boxes.size());
   std::iota(left.begin(), left.end(), Index{0});
   while (!left.empty()) {
-    const auto best = std::max_element(left.begin(), left.end(), [&](Index a, Index b) { return model.gain(a) < model.gain(b); });
+    const auto best = std::max_element(
+        left.begin(), left.end(), [&](Index a, Index b) { return model.gain(a) < model.gain(b); });
     if (model.gain(*best) <= model.negligible()) break;
     model.push(*best);
     left.erase(best);

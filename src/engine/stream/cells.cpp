@@ -8,7 +8,8 @@ namespace boxclust {
 
 std::size_t CellTable::home(const Index* cell) const {
   std::uint64_t hash = 0;
-  for (std::size_t mode = 0; mode < modes_; ++mode) hash = hash * 0x9e3779b97f4a7c15ULL + cell[mode];
+  for (std::size_t mode = 0; mode < modes_; ++mode)
+    hash = hash * 0x9e3779b97f4a7c15ULL + cell[mode];
   return mix(hash) & (slots_.size() - 1);
 }
 
@@ -16,7 +17,8 @@ std::size_t CellTable::slot_of(const Index* cell) const {
   for (std::size_t slot = home(cell);; slot = (slot + 1) & (slots_.size() - 1)) {
     if (slots_[slot] == kNone) return slot;
     Index differ = 0;
-    for (std::size_t mode = 0; mode < modes_; ++mode) differ |= cell[mode] ^ this->cell(slots_[slot])[mode];
+    for (std::size_t mode = 0; mode < modes_; ++mode)
+      differ |= cell[mode] ^ this->cell(slots_[slot])[mode];
     if (differ == 0) return slot;
   }
 }

@@ -40,11 +40,14 @@ Index DenseStream::set(const Index* cell, Index entry, const Balance& balance) {
 }
 
 Index DenseStream::first_of(const Index* cell) const {
-  return *std::min_element(cell, cell + cells_.modes(), [&](Index a, Index b) { return order_.position(a) < order_.position(b); });
+  return *std::min_element(cell, cell + cells_.modes(), [&](Index a, Index b) {
+    return order_.position(a) < order_.position(b);
+  });
 }
 
 bool DenseStream::is_inside(const Index* cell) const {
-  return std::all_of(cell, cell + cells_.modes(), [&](Index slice) { return order_.is_kept(slice); });
+  return std::all_of(cell, cell + cells_.modes(),
+                     [&](Index slice) { return order_.is_kept(slice); });
 }
 
 void DenseStream::keep(const Ordering::Suffix& suffix) {
@@ -63,7 +66,8 @@ void DenseStream::increase(const Index* cell, Weight change) {
     order_.add_to_sum(first, change);
   } else {
     seeds_.clear();
-    std::copy_if(cell, cell + cells_.modes(), std::back_inserter(seeds_), [&](Index slice) { return order_.position(slice) == from; });
+    std::copy_if(cell, cell + cells_.modes(), std::back_inserter(seeds_),
+                 [&](Index slice) { return order_.position(slice) == from; });
     peak = peeler_.repeel(seeds_, from, to);
   }
   if (to_double(peak) < box_.score()) return;
@@ -86,16 +90,21 @@ Position DenseStream::first_overtaken(Index slice, Position place, Weight peak) 
     steps_[count] = {earliest, link[0]};
     count += earliest < place ? 1 : 0;
   }
-  const Position start = last_sum < peak ? order_.first_reaching(0, last_sum + 1, place) : Ordering::kEnd;
+  const Position start =
+      last_sum < peak ? order_.first_reaching(0, last_sum + 1, place) : Ordering::kEnd;
   if (start >= place) return Ordering::kEnd;
-  const auto end = std::remove_if(steps_.begin(), steps_.begin() + static_cast<std::ptrdiff_t>(count), [&](const Step& step) { return step.position < start; });
-  std::sort(steps_.begin(), end, [](const Step& a, const Step& b) { return a.position < b.position; });
+  const auto end =
+      std::remove_if(steps_.begin(), steps_.begin() + static_cast<std::ptrdiff_t>(count),
+                     [&](const Step& step) { return step.position < start; });
+  std::sort(steps_.begin(), end,
+            [](const Step& a, const Step& b) { return a.position < b.position; });
   Weight sum = last_sum;
   for (auto step = steps_.begin(); step != end; ++step) sum += cells_.balance(step->entry).value;
   Position after = order_.before(start);
   for (auto step = steps_.begin();; ++step) {
     const Position last = step == end ? place : step->position;
-    const Position found = sum < peak ? order_.first_reaching(after, sum + 1, last) : Ordering::kEnd;
+    const Position found =
+        sum < peak ? order_.first_reaching(after, sum + 1, last) : Ordering::kEnd;
     if (found != Ordering::kEnd || step == end) return found;
     sum -= cells_.balance(step->entry).value;
     after = last;
@@ -124,11 +133,14 @@ void DenseStream::decrease(const Index* cell, Weight change) {
     }
   }
   if (from != Ordering::kEnd) {
-    peeler_.repeel(seeds_, order_.before(from), order_.first_reaching(place, order_.peak_between(from, place)));
+    peeler_.repeel(seeds_, order_.before(from),
+                   order_.first_reaching(place, order_.peak_between(from, place)));
   } else if (!seeds_.empty()) {
     order_.move(seeds_, {});
   }
-  if (inside) keep(order_.densest_suffix(to_double(peak - change) / static_cast<double>(cells_.modes()) * (1 - 1e-9)));
+  if (inside)
+    keep(order_.densest_suffix(to_double(peak - change) / static_cast<double>(cells_.modes()) *
+                               (1 - 1e-9)));
 }
 
 Index DenseStream::fill(const Index* cell, const Balance& more) {

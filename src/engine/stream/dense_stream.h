@@ -39,19 +39,19 @@ class DenseStream {
 
   CellTable cells_;
   Ordering order_;
-  
+
   // The mode, then the order in which the slices got their first cell.
   std::vector<std::uint64_t> seniority_;
   Peeler peeler_;
- std::uint64_t births_ = 0;
+  std::uint64_t births_ = 0;
   Ordering::Suffix box_;  // a suffix when it was chosen; only its mass and size stay true
   Weight mass_ = 0;
   Elements seeds_;
- struct Step {
- Ordering::Position position;
- Index entry;
-};
- std::vector<Step> steps_;
+  struct Step {
+    Ordering::Position position;
+    Index entry;
+  };
+  std::vector<Step> steps_;
 };
 
 }  // namespace boxclust

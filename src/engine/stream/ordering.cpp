@@ -7,7 +7,8 @@ namespace boxclust {
 
 std::vector<Ordering::Item> Ordering::items() const {
   std::vector<Item> all;
-  for (const Index id : order_) all.insert(all.end(), chunks_[id].items.begin(), chunks_[id].items.end());
+  for (const Index id : order_)
+    all.insert(all.end(), chunks_[id].items.begin(), chunks_[id].items.end());
   return all;
 }
 
@@ -28,7 +29,8 @@ Ordering::Position Ordering::first_reaching(Position after, Weight least, Positi
   for (std::size_t rank = rank_of(after); rank < ranks; ++rank, offset = 0) {
     if (chunk(rank).peak < least) continue;
     const std::vector<Item>& items = chunk(rank).items;
-    for (const std::size_t end = rank == rank_of(last) ? offset_of(last) + 1 : items.size(); offset < end; ++offset) {
+    for (const std::size_t end = rank == rank_of(last) ? offset_of(last) + 1 : items.size();
+         offset < end; ++offset) {
       if (items[offset].sum >= least) return at(rank, offset);
     }
   }
@@ -107,7 +109,8 @@ void Ordering::move(const Elements& removed, const std::vector<Insertion>& inser
     const std::size_t rank = std::min(rank_of(position), order_.size() - 1);
     Index& first = chunks_[order_[rank]].first_change;
     if (first == kNone) touched_.push_back(static_cast<Index>(rank));
-    first = static_cast<Index>(std::min({std::size_t{first}, offset_of(position), chunk(rank).items.size()}));
+    first = static_cast<Index>(
+        std::min({std::size_t{first}, offset_of(position), chunk(rank).items.size()}));
   };
   for (const Index slice : removed) {
     if (places_[slice].chunk == 0) continue;
@@ -152,14 +155,16 @@ void Ordering::move(const Elements& removed, const std::vector<Insertion>& inser
 
 // Splits the chunks that are too long, drops the empty and joins short neighbours.
 void Ordering::rebalance() {
-  capacity_ = std::max<std::size_t>(12, static_cast<std::size_t>(std::sqrt(static_cast<double>(size_))));
+  capacity_ =
+      std::max<std::size_t>(12, static_cast<std::size_t>(std::sqrt(static_cast<double>(size_))));
   std::vector<Index> order;
   order.reserve(order_.size() + 2);
   for (const Index id : order_) {
     const std::size_t length = chunks_[id].items.size();
     const std::size_t before = order.empty() ? 0 : chunks_[order.back()].items.size();
     if (length == 0 || (before > 0 && 2 * (before + length) <= 3 * capacity_)) {
-      if (length > 0) append(order.back(), chunks_[id].items.data(), chunks_[id].items.data() + length);
+      if (length > 0)
+        append(order.back(), chunks_[id].items.data(), chunks_[id].items.data() + length);
       chunks_[id] = {};
       free_.push_back(id);
       continue;
@@ -170,7 +175,8 @@ void Ordering::rebalance() {
     const std::vector<Item> all = std::exchange(chunks_[id], {}).items;
     for (std::size_t part = 0; part < parts; ++part) {
       if (part > 0) order.push_back(new_chunk());
-      append(order.back(), all.data() + length * part / parts, all.data() + length * (part + 1) / parts);
+      append(order.back(), all.data() + length * part / parts,
+             all.data() + length * (part + 1) / parts);
     }
   }
   order_.swap(order);
@@ -180,14 +186,16 @@ void Ordering::rebalance() {
 // Whether a suffix that starts in this chunk may score `least`, with `tail` after the chunk.
 bool Ordering::may_score(const Chunk& own, const Suffix& tail, double least) {
   const double slope = own.rate > least ? static_cast<double>(own.items.size()) : 1;
-  return own.rate < 0 || to_double(tail.mass) + own.surplus + (own.rate - least) * slope >= least * static_cast<double>(tail.size);
+  return own.rate < 0 || to_double(tail.mass) + own.surplus + (own.rate - least) * slope >=
+                             least * static_cast<double>(tail.size);
 }
 
 // visit(suffix) for those that start in the chunk and score about `least` or more, shortest first.
 template <class Visit>
 void Ordering::scan_suffixes(std::size_t rank, Suffix suffix, double least, Visit visit) {
   Chunk& own = chunks_[order_[rank]];
-  const double lacking = least * static_cast<double>(suffix.size) * (1 - kTie) - to_double(suffix.mass);
+  const double lacking =
+      least * static_cast<double>(suffix.size) * (1 - kTie) - to_double(suffix.mass);
   double surplus = -least;
   double running = 0;
   for (std::size_t offset = own.items.size(); offset-- > 0;) {
@@ -218,7 +226,8 @@ Ordering::Suffix Ordering::densest_suffix(double least) {
   }
   for (std::size_t rank = first; rank < order_.size(); ++rank) {
     if (!may_score(chunk(rank), tails_[rank + 1], least * (1 + kTie / 100))) continue;
-    scan_suffixes(rank, tails_[rank + 1], least, [&](const Suffix& suffix) { least = std::max(least, suffix.score()); });
+    scan_suffixes(rank, tails_[rank + 1], least,
+                  [&](const Suffix& suffix) { least = std::max(least, suffix.score()); });
   }
   Suffix best;
   for (std::size_t rank = first; rank < order_.size() && best.size == 0; ++rank) {
@@ -234,9 +243,12 @@ void Ordering::keep_from(Position from) {
   for (std::size_t rank = 0; rank < order_.size(); ++rank) {
     Chunk& own = chunks_[order_[rank]];
     const std::size_t length = own.items.size();
-    const std::size_t first = rank == rank_of(from) ? offset_of(from) : rank < rank_of(from) ? length : 0;
+    const std::size_t first = rank == rank_of(from)  ? offset_of(from)
+                              : rank < rank_of(from) ? length
+                                                     : 0;
     if (rank != rank_of(from) && own.kept == length - first) continue;
-    for (std::size_t offset = 0; offset < length; ++offset) own.items[offset].kept = offset >= first;
+    for (std::size_t offset = 0; offset < length; ++offset)
+      own.items[offset].kept = offset >= first;
     own.kept = static_cast<Index>(length - first);
   }
 }

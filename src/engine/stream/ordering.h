@@ -24,10 +24,10 @@ class Ordering {
     bool kept;  // in the kept box
   };
   struct Insertion {
- Item item;
- Position before;
-};
- struct Suffix {
+    Item item;
+    Position before;
+  };
+  struct Suffix {
     Position from = kEnd;
     Weight mass = 0;
     std::size_t size = 0;
@@ -41,7 +41,9 @@ class Ordering {
     if (count > places_.size()) places_.resize(count);
   }
   std::size_t size() const { return size_; }
-  Position position(Index slice) const { return ranks_[places_[slice].chunk] | places_[slice].offset; }
+  Position position(Index slice) const {
+    return ranks_[places_[slice].chunk] | places_[slice].offset;
+  }
   Position earliest(const Index* slices, std::size_t count) const {
     Position least = position(slices[0]);
     for (std::size_t i = 1; i < count; ++i) least = std::min(least, position(slices[i]));
@@ -49,10 +51,14 @@ class Ordering {
   }
   Position before(Position position) const {
     if (offset_of(position) > 0) return position - 1;
-    return rank_of(position) == 0 ? 0 : at(rank_of(position) - 1, chunk(rank_of(position) - 1).items.size() - 1);
+    return rank_of(position) == 0
+               ? 0
+               : at(rank_of(position) - 1, chunk(rank_of(position) - 1).items.size() - 1);
   }
   // The slice must be in the order.
-  const Item& item(Index slice) const { return chunks_[places_[slice].chunk].items[places_[slice].offset]; }
+  const Item& item(Index slice) const {
+    return chunks_[places_[slice].chunk].items[places_[slice].offset];
+  }
   bool is_kept(Index slice) const { return places_[slice].chunk != 0 && item(slice).kept; }
   std::vector<Item> items() const;
   Elements kept_slices() const;
@@ -61,7 +67,6 @@ class Ordering {
   Position first_reaching(Position after, Weight least, Position last = kEnd) const;
   // The greatest sum in [from, last].
   Weight peak_between(Position from, Position last) const;
-  
 
   void add_to_sum(Index slice, Weight change);
   // Takes out some slices and puts in others, which come in order.
@@ -73,9 +78,9 @@ class Ordering {
 
  private:
   // Scores this close are tied.
- static constexpr double kTie = 1e-12;
+  static constexpr double kTie = 1e-12;
 
- struct Place {
+  struct Place {
     Index chunk = 0;
     Index offset = 0;
   };
@@ -85,23 +90,28 @@ class Ordering {
     std::vector<Item> items;
     Index kept = 0;
     Index at_peak = 0;
- Index first_change = kNone; // during a move
-    // No suffix of the chunk has more than `surplus` above `rate` a slice. Negative `rate`: unknown.
+    Index first_change = kNone;  // during a move
+    // No suffix of the chunk has more than `surplus` above `rate` a slice. Negative `rate`:
+    // unknown.
     double rate = -1;
     double surplus = 0;
   };
 
-  static Position at(std::size_t rank, std::size_t offset) { return Position{rank + 1} << 32U | offset; }
+  static Position at(std::size_t rank, std::size_t offset) {
+    return Position{rank + 1} << 32U | offset;
+  }
   // Position 0 is in the first chunk as well.
-  static std::size_t rank_of(Position position) { return position == 0 ? 0 : (position >> 32U) - 1; }
+  static std::size_t rank_of(Position position) {
+    return position == 0 ? 0 : (position >> 32U) - 1;
+  }
   static std::size_t offset_of(Position position) { return position & 0xffffffffU; }
   const Chunk& chunk(std::size_t rank) const { return chunks_[order_[rank]]; }
   static bool may_score(const Chunk& own, const Suffix& tail, double least);
   template <class Visit>
   void scan_suffixes(std::size_t rank, Suffix suffix, double least, Visit visit);
   static void tally(Chunk& own, const Item& item, bool in);
- static void find_peak(Chunk& own);
- void append(Index id, const Item* first, const Item* last);
+  static void find_peak(Chunk& own);
+  void append(Index id, const Item* first, const Item* last);
   Index new_chunk();
   void rebalance();
 
@@ -113,8 +123,8 @@ class Ordering {
   std::size_t size_ = 0;
   std::size_t capacity_ = 12;
   std::vector<Item> scratch_;
- Elements touched_;
- std::vector<Suffix> tails_; // from the start of each chunk
+  Elements touched_;
+  std::vector<Suffix> tails_;  // from the start of each chunk
 };
 
 }  // namespace boxclust

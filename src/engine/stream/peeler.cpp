@@ -22,7 +22,8 @@ Weight Peeler::read(Index slice) {
     kept += left ? 1 : 0;
   }
   Weight sum = 0;
-  for (const Index** link = links_.data() + first; link != kept; ++link) sum += cells_.balance(**link).value;
+  for (const Index** link = links_.data() + first; link != kept; ++link)
+    sum += cells_.balance(**link).value;
   states_[slice].run = static_cast<Index>(runs_.size() - 1);
   runs_.push_back(static_cast<std::size_t>(kept - links_.data()));
   return sum;
@@ -35,7 +36,8 @@ void Peeler::put(std::size_t place, const Node& node) {
 
 void Peeler::sift_up(std::size_t place) {
   const Node node = queue_[place];
-  for (; place > 0 && precedes(node, queue_[(place - 1) / 2]); place = (place - 1) / 2) put(place, queue_[(place - 1) / 2]);
+  for (; place > 0 && precedes(node, queue_[(place - 1) / 2]); place = (place - 1) / 2)
+    put(place, queue_[(place - 1) / 2]);
   put(place, node);
 }
 
@@ -108,11 +110,13 @@ void Peeler::peel_least(Position before) {
   put(place, last);
   queue_.pop_back();
   cursor_ = order_.before(before);
-  if (!cells_.links(least.slice).empty()) peeled_.push_back({{least.sum, least.slice, order_.is_kept(least.slice)}, before});
+  if (!cells_.links(least.slice).empty())
+    peeled_.push_back({{least.sum, least.slice, order_.is_kept(least.slice)}, before});
   take_cells(least.slice, order_.position(least.slice) > cursor_);
 }
 
-Weight Peeler::repeel(const Elements& seeds, Position after, Position to, const std::function<void()>& poll) {
+Weight Peeler::repeel(const Elements& seeds, Position after, Position to,
+                      const std::function<void()>& poll) {
   cursor_ = after;
   to_ = to;
   runs_.assign(1, 0);

@@ -16,7 +16,8 @@ class Peeler {
   using Position = Ordering::Position;
 
   // Ties in the queue go to the lower of `seniority`.
-  Peeler(const CellTable& cells, const std::vector<std::uint64_t>& seniority, Ordering& order) : cells_(cells), seniority_(seniority), order_(order) {}
+  Peeler(const CellTable& cells, const std::vector<std::uint64_t>& seniority, Ordering& order)
+      : cells_(cells), seniority_(seniority), order_(order) {}
 
   void reserve_slices(std::size_t count) {
     if (count > states_.size()) states_.resize(count);
@@ -24,7 +25,8 @@ class Peeler {
 
   // Repairs the order in (after, to), where only the `seeds` are known to be out of place. A seed
   // with no cell leaves. Gives the greatest new sum. If `poll` throws, all is to be abandoned.
-  Weight repeel(const Elements& seeds, Position after, Position to, const std::function<void()>& poll = nullptr);
+  Weight repeel(const Elements& seeds, Position after, Position to,
+                const std::function<void()>& poll = nullptr);
 
  private:
   static constexpr Index kUnread = kNone;
@@ -39,10 +41,14 @@ class Peeler {
     Index slice;
   };
 
-  bool precedes(const Node& a, const Node& b) const { return a.sum < b.sum || (a.sum == b.sum && seniority_[a.slice] < seniority_[b.slice]); }
+  bool precedes(const Node& a, const Node& b) const {
+    return a.sum < b.sum || (a.sum == b.sum && seniority_[a.slice] < seniority_[b.slice]);
+  }
   bool is_left(Index slice) const {
     const Index place = states_[slice].place;
-    return (place < kPeeled) | ((place > kPeeled) & (order_.position(slice) > cursor_));  // NOLINT(clang-diagnostic-bitwise-instead-of-logical)
+    return (place < kPeeled) |
+           ((place > kPeeled) & (order_.position(slice) >
+                                 cursor_));  // NOLINT(clang-diagnostic-bitwise-instead-of-logical)
   }
   void mark(Index slice, Index place);
   Weight read(Index slice);

@@ -6,7 +6,10 @@ namespace boxclust {
 namespace {
 
 [[noreturn]] void refuse_row(const Batch& batch, std::size_t row, const std::string& problem) {
-  throw Error("Row " + std::to_string(batch.rows != nullptr ? static_cast<std::size_t>(batch.rows[row]) : row + 1) + " of `events` " + problem);
+  throw Error(
+      "Row " +
+      std::to_string(batch.rows != nullptr ? static_cast<std::size_t>(batch.rows[row]) : row + 1) +
+      " of `events` " + problem);
 }
 
 }  // namespace
@@ -14,7 +17,8 @@ namespace {
 // The slices of a batch's labels, which stay theirs until the batch is over.
 class Stream::Pins {
  public:
-  Pins(Stream& stream, const Batch& batch) : stream_(stream), batch_(batch), slices_(batch.labels.size()) {
+  Pins(Stream& stream, const Batch& batch)
+      : stream_(stream), batch_(batch), slices_(batch.labels.size()) {
     for (std::size_t mode = 0; mode < slices_.size(); ++mode) {
       for (const std::string_view label : batch.labels[mode]) {
         slices_[mode].push_back(stream.intern(mode, label));
@@ -35,7 +39,8 @@ class Stream::Pins {
 
   const Box& slices() const { return slices_; }
   void get(std::size_t row, Cell& cell) const {
-    for (std::size_t mode = 0; mode < slices_.size(); ++mode) cell[mode] = slices_[mode][static_cast<std::size_t>(batch_.codes[mode][row] - 1)];
+    for (std::size_t mode = 0; mode < slices_.size(); ++mode)
+      cell[mode] = slices_[mode][static_cast<std::size_t>(batch_.codes[mode][row] - 1)];
   }
 
  private:
@@ -44,7 +49,10 @@ class Stream::Pins {
   Box slices_;
 };
 
-Stream::Stream(Settings chosen) : settings(std::move(chosen)), dense_(settings.modes.size()), by_label_(settings.modes.size()) {}
+Stream::Stream(Settings chosen)
+    : settings(std::move(chosen)),
+      dense_(settings.modes.size()),
+      by_label_(settings.modes.size()) {}
 
 Index Stream::intern(std::size_t mode, std::string_view label) {
   const auto known = by_label_[mode].find(label);
@@ -74,7 +82,10 @@ void Stream::release(Index slice) {
 }
 
 void Stream::check_whole() const {
-  if (torn_) throw Error("The stream ran out of memory in the middle of an event. Go back to a copy from `stream_save()`.");
+  if (torn_)
+    throw Error(
+        "The stream ran out of memory in the middle of an event. Go back to a copy from "
+        "`stream_save()`.");
 }
 
 void Stream::check_rows(const Batch& batch, bool ordered) const {
@@ -82,33 +93,47 @@ void Stream::check_rows(const Batch& batch, bool ordered) const {
   double mass = to_double(dense_.mass());
   for (std::size_t row = 0; row < batch.size; ++row) {
     const double weight = batch.weights[row];
-    if (!std::isfinite(weight)) refuse_row(batch, row, "has a weight that is NA or infinite. Give it a finite one, or drop the row.");
-    if (weight < 0 && (windowed() || batch.rows != nullptr)) refuse_row(batch, row, "has a negative weight. A window takes only increments, and undoes them itself.");
-    if (weight != 0 && std::abs(weight) < kLeastWeight) refuse_row(batch, row, "has a weight below the limit of 1e-15. Scale the weights up, or round it to 0.");
+    if (!std::isfinite(weight))
+      refuse_row(batch, row,
+                 "has a weight that is NA or infinite. Give it a finite one, or drop the row.");
+    if (weight < 0 && (windowed() || batch.rows != nullptr))
+      refuse_row(batch, row,
+                 "has a negative weight. A window takes only increments, and undoes them itself.");
+    if (weight != 0 && std::abs(weight) < kLeastWeight)
+      refuse_row(batch, row,
+                 "has a weight below the limit of 1e-15. Scale the weights up, or round it to 0.");
     mass += ordered ? weight : std::abs(weight);
-    if (mass > kMostMass || weight < -kMostMass) refuse_row(batch, row, "takes the total weight past the limit of 1e18. Scale the weights down.");
+    if (mass > kMostMass || weight < -kMostMass)
+      refuse_row(batch, row,
+                 "takes the total weight past the limit of 1e18. Scale the weights down.");
     if (batch.times == nullptr) continue;
-    if (!std::isfinite(batch.times[row])) refuse_row(batch, row, "has a time that is NA or infinite. Give it one, or drop the row.");
-    if (batch.times[row] < now) refuse_row(batch, row, "goes back in time. Push events in order of time.");
+    if (!std::isfinite(batch.times[row]))
+      refuse_row(batch, row, "has a time that is NA or infinite. Give it one, or drop the row.");
+    if (batch.times[row] < now)
+      refuse_row(batch, row, "goes back in time. Push events in order of time.");
     now = batch.times[row];
   }
 }
 
 void Stream::check_balances(const Batch& batch, const Pins& pins) const {
-  if (std::none_of(batch.weights, batch.weights + batch.size, [](double weight) { return weight < 0; })) return;
+  if (std::none_of(batch.weights, batch.weights + batch.size,
+                   [](double weight) { return weight < 0; }))
+    return;
   // The trial numbers the batch's own labels, so that it costs no more than the batch.
   const CellTable& cells = dense_.cells();
   CellTable trial(cells.modes());
   std::unordered_map<Index, Index> numbers;
   Box local = pins.slices();
   for (Elements& side : local) {
-    for (Index& slice : side) slice = numbers.emplace(slice, static_cast<Index>(numbers.size())).first->second;
+    for (Index& slice : side)
+      slice = numbers.emplace(slice, static_cast<Index>(numbers.size())).first->second;
   }
   trial.reserve_slices(numbers.size());
   Cell cell{};
   Cell key{};
   for (std::size_t row = 0; row < batch.size; ++row) {
-    for (std::size_t mode = 0; mode < local.size(); ++mode) key[mode] = local[mode][static_cast<std::size_t>(batch.codes[mode][row] - 1)];
+    for (std::size_t mode = 0; mode < local.size(); ++mode)
+      key[mode] = local[mode][static_cast<std::size_t>(batch.codes[mode][row] - 1)];
     Index entry = trial.find(key.data());
     if (entry == kNone) {
       entry = trial.insert(key.data());
@@ -117,7 +142,9 @@ void Stream::check_balances(const Batch& batch, const Pins& pins) const {
       if (real != kNone) trial.balance(entry) = cells.balance(real);
     }
     trial.balance(entry).add(to_weight(batch.weights[row]));
-    if (trial.balance(entry).value < 0) refuse_row(batch, row, "takes its cell below zero. A decrement can take only what the cell holds.");
+    if (trial.balance(entry).value < 0)
+      refuse_row(batch, row,
+                 "takes its cell below zero. A decrement can take only what the cell holds.");
   }
 }
 
@@ -127,7 +154,9 @@ void Stream::expire(double now) {
   for (; !queue_.empty() && queue_.front().time + settings.window < now; queue_.pop_front()) {
     const Event& event = queue_.front();
     std::copy_n(cells.cell(event.entry), cells.modes(), cell.begin());
-    if (dense_.set(cell.data(), event.entry, {cells.balance(event.entry).value - event.weight, 0}) != kNone) continue;
+    if (dense_.set(cell.data(), event.entry,
+                   {cells.balance(event.entry).value - event.weight, 0}) != kNone)
+      continue;
     for (std::size_t mode = 0; mode < cells.modes(); ++mode) release(cell[mode]);
   }
 }
@@ -144,7 +173,8 @@ void Stream::apply(const Index* cell, double weight, double time) {
 
 void Stream::push(const Batch& batch, const std::function<void(std::size_t)>& after) {
   check_whole();
-  if (windowed() && batch.times == nullptr && batch.size > 0) throw Error("A stream with a window needs the `time` of each event.");
+  if (windowed() && batch.times == nullptr && batch.size > 0)
+    throw Error("A stream with a window needs the `time` of each event.");
   check_rows(batch, true);
   const Pins pins(*this, batch);
   check_balances(batch, pins);
@@ -175,7 +205,9 @@ void Stream::peel(const Batch& batch, const std::function<void()>& poll) {
       const Index entry = totals.find(cell.data());
       Balance& total = totals.balance(entry != kNone ? entry : totals.insert(cell.data()));
       total.add(to_weight(batch.weights[row]));
-      if (total.value < 0) refuse_row(batch, row, "takes the total of its cell below zero. Check the negative weights.");
+      if (total.value < 0)
+        refuse_row(batch, row,
+                   "takes the total of its cell below zero. Check the negative weights.");
     }
   }
   for (Index entry = 0; entry < totals.end(); ++entry) {
@@ -195,8 +227,10 @@ void Stream::peel(const Batch& batch, const std::function<void()>& poll) {
 
 DenseBox Stream::box() const {
   check_whole();
-  DenseBox box{std::vector<std::vector<std::string_view>>(settings.modes.size()), to_double(dense_.box().mass), score()};
-  for (const Index slice : dense_.order().kept_slices()) box.members[slices_[slice].mode].push_back(slices_[slice].label);
+  DenseBox box{std::vector<std::vector<std::string_view>>(settings.modes.size()),
+               to_double(dense_.box().mass), score()};
+  for (const Index slice : dense_.order().kept_slices())
+    box.members[slices_[slice].mode].push_back(slices_[slice].label);
   return box;
 }
 

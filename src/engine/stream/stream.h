@@ -19,7 +19,7 @@ struct Batch {
   std::vector<const int*> codes;                      // each row's label, from 1
   const double* weights = nullptr;
   const double* times = nullptr;  // or none
- const int* rows = nullptr; // the user's numbers for the rows, if they were reordered
+  const int* rows = nullptr;      // the user's numbers for the rows, if they were reordered
 };
 
 struct DenseBox {
@@ -39,11 +39,11 @@ class Stream {
   };
 
   explicit Stream(Settings chosen);
- Stream(const Stream&) = delete;
- Stream& operator=(const Stream&) = delete;
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
 
-  // Refuses a bad batch before it changes anything. after(row) follows each event; if it throws, the
-  // events so far stay.
+  // Refuses a bad batch before it changes anything. after(row) follows each event; if it throws,
+  // the events so far stay.
   void push(const Batch& batch, const std::function<void(std::size_t)>& after);
   // Batch peeling, for a stream with no events yet. A cell is the total of its rows.
   void peel(const Batch& batch, const std::function<void()>& poll);
@@ -53,12 +53,12 @@ class Stream {
   const DenseStream& dense() const { return dense_; }
   std::string_view label(Index slice) const { return slices_[slice].label; }
   std::size_t known_labels() const { return slices_.size() - free_.size(); }
- double events() const { return events_; }
+  double events() const { return events_; }
 
   std::string save() const;
   static std::unique_ptr<Stream> load(std::string_view bytes);
- // `body`, then its checksum.
- static std::string sealed(std::string_view body);
+  // `body`, then its checksum.
+  static std::string sealed(std::string_view body);
 
   Settings settings;
 
@@ -79,7 +79,7 @@ class Stream {
   Index intern(std::size_t mode, std::string_view label);
   void release(Index slice);
   void check_whole() const;
- void check_rows(const Batch& batch, bool ordered) const;
+  void check_rows(const Batch& batch, bool ordered) const;
   void check_balances(const Batch& batch, const Pins& pins) const;
   void expire(double now);
   void apply(const Index* cell, double weight, double time);

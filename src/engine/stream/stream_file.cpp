@@ -1,5 +1,5 @@
-// A stream as bytes, little-endian: a signature and a format number; the settings and the clock; the
-// slices in their order; the cells, or under a window the events; then a checksum of all that.
+// A stream as bytes, little-endian: a signature and a format number; the settings and the clock;
+// the slices in their order; the cells, or under a window the events; then a checksum of all that.
 #include <cstring>
 
 #include "../core/hash.h"
@@ -13,7 +13,8 @@ constexpr std::uint64_t kFormat = 1;
 
 std::uint64_t checksum(std::string_view bytes) {
   std::uint64_t sum = 0;
-  for (const char byte : bytes) sum = (sum ^ static_cast<std::uint8_t>(byte)) * 0x100000001b3ULL + 1;
+  for (const char byte : bytes)
+    sum = (sum ^ static_cast<std::uint8_t>(byte)) * 0x100000001b3ULL + 1;
   return mix(sum);
 }
 
@@ -52,7 +53,8 @@ struct Reader {
   std::uint64_t whole(std::size_t width = 8) {
     const std::string_view part = take(width);
     std::uint64_t value = 0;
-    for (std::size_t i = 0; i < width; ++i) value |= std::uint64_t{static_cast<std::uint8_t>(part[i])} << 8 * i;
+    for (std::size_t i = 0; i < width; ++i)
+      value |= std::uint64_t{static_cast<std::uint8_t>(part[i])} << 8 * i;
     return value;
   }
   Index below(std::size_t limit) {
@@ -83,13 +85,15 @@ struct Reader {
 };
 
 Reader open(std::string_view bytes) {
-  if (bytes.substr(0, kSignature.size()) != kSignature) throw Error("The file is not a saved stream. Give one that `stream_save()` wrote.");
+  if (bytes.substr(0, kSignature.size()) != kSignature)
+    throw Error("The file is not a saved stream. Give one that `stream_save()` wrote.");
   require(bytes.size() >= kSignature.size() + 12);
   const std::string_view body = bytes.substr(0, bytes.size() - 8);
   Reader reader{body.substr(kSignature.size())};
   const std::uint64_t format = reader.whole(4);
   if (format > kFormat) {
-    throw Error("This stream was saved by a newer version of boxclust (format " + std::to_string(format) + "). Update boxclust to open it.");
+    throw Error("This stream was saved by a newer version of boxclust (format " +
+                std::to_string(format) + "). Update boxclust to open it.");
   }
   require(format == kFormat && Reader{bytes.substr(body.size())}.whole() == checksum(body));
   return reader;
@@ -127,7 +131,8 @@ std::string Stream::save() const {
   }
   const CellTable& cells = dense_.cells();
   const auto write_cell = [&](Index entry, Weight weight) {
-    for (std::size_t mode = 0; mode < cells.modes(); ++mode) out.whole(numbers[cells.cell(entry)[mode]], 4);
+    for (std::size_t mode = 0; mode < cells.modes(); ++mode)
+      out.whole(numbers[cells.cell(entry)[mode]], 4);
     out.weight(weight);
   };
   out.whole(windowed() ? queue_.size() : cells.size());

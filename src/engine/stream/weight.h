@@ -28,8 +28,8 @@ inline double to_double(Weight weight) {
   return low == 0 ? whole : whole + static_cast<double>(low) * 0x1p-64;
 }
 
-// What a cell holds. 0.1 + 0.2 - 0.3 is not 0 in binary, so it also keeps how far off its fractional
-// weights may be in all, and is empty within that.
+// What a cell holds. 0.1 + 0.2 - 0.3 is not 0 in binary, so it also keeps how far off its
+// fractional weights may be in all, and is empty within that.
 struct Balance {
   Weight value = 0;
   Weight doubt = 0;
@@ -37,7 +37,8 @@ struct Balance {
   // The value is negative afterwards if more was taken than there was.
   void add(Weight weight) {
     value += weight;
-    if (static_cast<std::uint64_t>(weight) != 0) doubt += ((weight < 0 ? -weight : weight) >> 50U) + 1;
+    if (static_cast<std::uint64_t>(weight) != 0)
+      doubt += ((weight < 0 ? -weight : weight) >> 50U) + 1;
     if (weight < 0 && value <= doubt && value >= -doubt) *this = {};
   }
 };

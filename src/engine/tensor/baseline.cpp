@@ -17,7 +17,8 @@ Baseline::Baseline(Kind which, double number, const Margins& margins)
 
 double Baseline::highest() const {
   double value = level;
-  for (const auto& mode : weights) value = combine(value, *std::max_element(mode.begin(), mode.end()));
+  for (const auto& mode : weights)
+    value = combine(value, *std::max_element(mode.begin(), mode.end()));
   return std::min(value, 1.0);
 }
 
@@ -68,8 +69,8 @@ double SliceBaseline::of_box(const Box& box) {
 double SliceBaseline::Curve::at(const Baseline& baseline, double weight) const {
   if (baseline.kind == Baseline::Kind::kSlices) {
     // Cells whose other elements weigh no more than this one take its weight.
-    const auto above = std::partition_point(knots.begin(), knots.end(),
-                                            [&](const Knot& knot) { return knot.weight <= weight; });
+    const auto above = std::partition_point(
+        knots.begin(), knots.end(), [&](const Knot& knot) { return knot.weight <= weight; });
     if (above == knots.begin()) return total;
     return weight * above[-1].count + (total - above[-1].total);
   }
@@ -84,7 +85,8 @@ void SliceBaseline::trace(const Box& box, std::size_t skip, std::size_t skip_too
                           Curve& curve) {
   const auto weigh = [&](std::size_t mode, const Elements& elements, std::vector<Weighted>& axis) {
     axis.clear();
-    for (const Index element : elements) axis.push_back({baseline_->weights[mode][element], element});
+    for (const Index element : elements)
+      axis.push_back({baseline_->weights[mode][element], element});
     const auto heavier = [](const Weighted& a, const Weighted& b) { return a.weight > b.weight; };
     if (!std::is_sorted(axis.begin(), axis.end(), heavier)) {
       std::stable_sort(axis.begin(), axis.end(), heavier);
@@ -167,7 +169,8 @@ void SliceBaseline::list_capped(std::size_t axis, double product, Index vertex, 
     return;
   }
   double best_rest = 1;
-  for (std::size_t later = axis + 1; later < axis_count_; ++later) best_rest *= axes_[later][0].weight;
+  for (std::size_t later = axis + 1; later < axis_count_; ++later)
+    best_rest *= axes_[later][0].weight;
   for (const Weighted& item : axes_[axis]) {
     if (product * item.weight * best_rest <= least) break;
     if (paired_ && axis == 1 && item.element == vertex) continue;

@@ -46,7 +46,8 @@ CellIndex::CellIndex(const Tensor& tensor, const std::vector<Box>& boxes, Team& 
   team.for_each(modes, [&](std::size_t mode, std::size_t) {
     Slices& slices = slices_[mode];
     slices.entries = count_up_to(values_.size());
-    slices.begin = sort_by_key(slices.entries, tensor.dim[mode], [&](Index i) { return cells_[i * modes + mode]; });
+    slices.begin = sort_by_key(slices.entries, tensor.dim[mode],
+                               [&](Index i) { return cells_[i * modes + mode]; });
   });
 }
 

@@ -35,7 +35,8 @@ Total sum_of(const Value* values, std::size_t count, Weigh weigh) {
   if constexpr (std::is_integral_v<Total>) {
     for (; i + kRun <= count; i += kRun) {
       std::uint8_t run = 0;
-      for (std::size_t k = 0; k < kRun; ++k) run = static_cast<std::uint8_t>(run + weigh(values[i + k]));
+      for (std::size_t k = 0; k < kRun; ++k)
+        run = static_cast<std::uint8_t>(run + weigh(values[i + k]));
       total += run;
     }
   } else {
@@ -44,7 +45,8 @@ Total sum_of(const Value* values, std::size_t count, Weigh weigh) {
 #pragma GCC unroll 8
       for (std::size_t k = 0; k < 8; ++k) lanes[k] += weigh(values[i + k]);
     }
-    total = ((lanes[0] + lanes[1]) + (lanes[2] + lanes[3])) + ((lanes[4] + lanes[5]) + (lanes[6] + lanes[7]));
+    total = ((lanes[0] + lanes[1]) + (lanes[2] + lanes[3])) +
+            ((lanes[4] + lanes[5]) + (lanes[6] + lanes[7]));
   }
   for (; i < count; ++i) total += weigh(values[i]);
   return total;
@@ -52,7 +54,8 @@ Total sum_of(const Value* values, std::size_t count, Weigh weigh) {
 
 const auto is_one = [](std::uint8_t flag) { return static_cast<std::uint8_t>(flag == 1); };
 const auto is_missing = [](auto value) {
-  if constexpr (std::is_integral_v<decltype(value)>) return static_cast<std::uint8_t>(value >= kUnobservedFlag);
+  if constexpr (std::is_integral_v<decltype(value)>)
+    return static_cast<std::uint8_t>(value >= kUnobservedFlag);
   return static_cast<std::uint8_t>(std::isnan(value));
 };
 
@@ -60,14 +63,19 @@ Moments moments_of(const std::uint8_t* flags, std::size_t count, double pivot) {
   const auto ones = sum_of<Index>(flags, count, is_one);
   const auto missing = sum_of<Index>(flags, count, is_missing);
   const auto zeros = static_cast<double>(count - ones - missing);
-  return {ones * (1 - pivot) - zeros * pivot, pivot == 0 ? ones : zeros, zeros > 0 ? 0.0 : 1.0, ones > 0 ? 1.0 : 0.0, missing, ones};
+  return {ones * (1 - pivot) - zeros * pivot,
+          pivot == 0 ? ones : zeros,
+          zeros > 0 ? 0.0 : 1.0,
+          ones > 0 ? 1.0 : 0.0,
+          missing,
+          ones};
 }
 
 Moments moments_of(const double* values, std::size_t count, double pivot) {
   // Two values at a time, until an unobserved one spoils the sum.
   using Pair = double __attribute__((vector_size(16)));
   using Counts = std::int64_t __attribute__((vector_size(16)));
-  
+
   Pair sum{};
   Pair squares{};
   Pair lowest{1, 1};
@@ -85,13 +93,15 @@ Moments moments_of(const double* values, std::size_t count, double pivot) {
   Moments found;
   if (std::isnan(sum[0] + sum[1])) paired = 0;
   for (int lane = 0; lane < 2 && paired > 0; ++lane) {
-    found.add({sum[lane], squares[lane], lowest[lane], highest[lane], 0, static_cast<std::size_t>(nonzero[lane])});
+    found.add({sum[lane], squares[lane], lowest[lane], highest[lane], 0,
+               static_cast<std::size_t>(nonzero[lane])});
   }
   for (std::size_t i = paired; i < count; ++i) {
     const double value = values[i];
     const bool missing = std::isnan(value);
     const double gap = missing ? 0 : value - pivot;
-    found.add({gap, gap * gap, missing ? 1 : value, missing ? 0 : value, missing ? 1U : 0U, value > 0 ? 1U : 0U});
+    found.add({gap, gap * gap, missing ? 1 : value, missing ? 0 : value, missing ? 1U : 0U,
+               value > 0 ? 1U : 0U});
   }
   return found;
 }
@@ -107,7 +117,8 @@ void check_index(const Tensor& tensor, std::size_t from, std::size_t to) {
     sound &= static_cast<Index>(index[from]) - 1 < size;
     for (std::size_t i = first; i < to; ++i) {
       sound &= static_cast<Index>(index[i]) - 1 < size;
-      const int step = static_cast<int>(index[i] > index[i - 1]) - static_cast<int>(index[i] < index[i - 1]);
+      const int step =
+          static_cast<int>(index[i] > index[i - 1]) - static_cast<int>(index[i] < index[i - 1]);
       order[i - from] = static_cast<signed char>(step | (order[i - from] & ((step & 1) - 1)));
     }
   }
@@ -145,7 +156,8 @@ void add_fiber(const Value* values, std::size_t count, Total* totals, Weigh weig
 
 // For each element of `mode`, the sum of weigh(value) over its stored cells.
 template <class Total, class Value, class Weigh>
-std::vector<Total> add_up(const Tensor& tensor, const Value* values, std::size_t mode, Team& team, Weigh weigh) {
+std::vector<Total> add_up(const Tensor& tensor, const Value* values, std::size_t mode, Team& team,
+                          Weigh weigh) {
   const std::size_t size = tensor.dim[mode];
   std::vector<Total> totals(size, 0);
   if (!tensor.dense()) {
@@ -153,28 +165,34 @@ std::vector<Total> add_up(const Tensor& tensor, const Value* values, std::size_t
     const int* index = tensor.index[mode];
     const bool sorted = mode + 1 == tensor.modes() && tensor.stored > 8 * size;
     for (std::size_t from = 0, to = 0; sorted && from < tensor.stored; from = to) {
-      to = static_cast<std::size_t>(std::upper_bound(index + from, index + tensor.stored, index[from]) - index);
+      to = static_cast<std::size_t>(
+          std::upper_bound(index + from, index + tensor.stored, index[from]) - index);
       totals[tensor.coordinate(mode, from)] = sum_of<Total>(values + from, to - from, weigh);
     }
-    for (std::size_t i = 0; !sorted && i < tensor.stored; ++i) totals[tensor.coordinate(mode, i)] += weigh(values[i]);
+    for (std::size_t i = 0; !sorted && i < tensor.stored; ++i)
+      totals[tensor.coordinate(mode, i)] += weigh(values[i]);
     return totals;
   }
   const std::size_t run = strides_of(tensor.dim)[mode];
   for (const Value* at = values; at != values + tensor.stored; at += size * run) {
     team.check();
     if (run == 1) add_fiber(at, size, totals.data(), weigh);
-    for (std::size_t e = 0; run > 1 && e < size; ++e) totals[e] += sum_of<Total>(at + e * run, run, weigh);
+    for (std::size_t e = 0; run > 1 && e < size; ++e)
+      totals[e] += sum_of<Total>(at + e * run, run, weigh);
   }
   return totals;
 }
 
-std::vector<double> slice_totals(const Tensor& tensor, std::size_t mode, bool any_missing, Team& team) {
+std::vector<double> slice_totals(const Tensor& tensor, std::size_t mode, bool any_missing,
+                                 Team& team) {
   if (tensor.boolean()) {
     const std::vector<Index> ones = add_up<Index>(tensor, tensor.flags, mode, team, is_one);
     return {ones.begin(), ones.end()};
   }
-  if (!any_missing) return add_up<double>(tensor, tensor.values, mode, team, [](double value) { return value; });
-  return add_up<double>(tensor, tensor.values, mode, team, [](double value) { return value > 0 ? value : 0; });
+  if (!any_missing)
+    return add_up<double>(tensor, tensor.values, mode, team, [](double value) { return value; });
+  return add_up<double>(tensor, tensor.values, mode, team,
+                        [](double value) { return value > 0 ? value : 0; });
 }
 
 template <class Total>
@@ -222,9 +240,11 @@ Margins::Margins(const Tensor& tensor, Team& team)
     if (job < modes) totals[mode] = slice_totals(tensor, mode, !missing.empty(), team);
     tensor.with_values([&](const auto* values) {
       if (job / modes == 1 && !stored.empty()) {
-        stored[mode] = add_up<Index>(tensor, values, mode, team, [](auto) { return std::uint8_t{1}; });
+        stored[mode] =
+            add_up<Index>(tensor, values, mode, team, [](auto) { return std::uint8_t{1}; });
       }
-      if (job / modes == 2 && !missing.empty()) missing[mode] = add_up<Index>(tensor, values, mode, team, is_missing);
+      if (job / modes == 2 && !missing.empty())
+        missing[mode] = add_up<Index>(tensor, values, mode, team, is_missing);
     });
   });
   add_mirror_images(tensor.tie, totals);

@@ -14,9 +14,9 @@ struct Margins {
   double slice_mean(std::size_t mode, Index element) const;
 
   std::vector<std::vector<double>> totals;
-  std::vector<std::vector<Index>> stored;    // empty if dense
-  std::vector<std::vector<Index>> missing;   // stored cells that are NaN; empty if none
-  std::vector<double> slice_cells;           // the cells of one slice, a mode
+  std::vector<std::vector<Index>> stored;   // empty if dense
+  std::vector<std::vector<Index>> missing;  // stored cells that are NaN; empty if none
+  std::vector<double> slice_cells;          // the cells of one slice, a mode
   bool absent_is_observed = false;
   double observed = 0;
   double nonzero = 0;

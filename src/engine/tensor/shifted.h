@@ -26,7 +26,8 @@ struct Shifted {
   // A region's mass is that of its zeros, as if all its cells were absent, plus what each stored
   // cell adds. Where absent cells are unobserved, or there are none, the zeros have no mass.
   Mass added_by(const Cell& cell, double value) const {
-    if (tensor.absent_is_zero) return std::isnan(value) ? Mass{baseline.at(cell), -1} : Mass{value, 0};
+    if (tensor.absent_is_zero)
+      return std::isnan(value) ? Mass{baseline.at(cell), -1} : Mass{value, 0};
     return std::isnan(value) ? Mass{} : Mass{value - baseline.at(cell), 1};
   }
 
@@ -38,7 +39,8 @@ struct Shifted {
   Baseline baseline;
 };
 
-// A value must pass its baseline by this share of itself to be above it, not equal but for rounding.
+// A value must pass its baseline by this share of itself to be above it, not equal but for
+// rounding.
 constexpr double kRounding = 1e-12;
 inline bool is_above(double value, double baseline) { return value - baseline > kRounding * value; }
 

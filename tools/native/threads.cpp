@@ -1,0 +1,98 @@
+// Runs every threaded part of the engine on four plain threads, for ThreadSanitizer, which cannot
+// see into R or TBB. Fails if a result differs from that of one thread.
+#include <cstdio>
+#include <thread>
+
+#include "../../src/engine/climb/climber.h"
+#include "../../src/engine/core/hash.h"
+#include "../../src/engine/getf/getf.h"
+#include "../../src/engine/input/merge.h"
+#include "../../src/engine/input/pack.h"
+#include "../../src/engine/present/predict.h"
+#include "../../src/engine/refine/boxclust.h"
+
+using namespace boxclust;
+
+namespace {
+
+// Noise of the given density, with a block in the corner and a few unobserved cells.
+struct Example {
+  Example(const std::vector<Index>& dim, double density, bool dense, bool boolean, bool gaps,
+          Tie tie = {})
+      : index(dense ? 0 : dim.size()) {
+    Cell cell{};
+    std::uint64_t state = 0;
+    const auto uniform = [&] { return static_cast<double>(mix(++state) >> 11U) * 0x1p-53; };
+    do {
+      const bool block = cell[0] < 12 && cell[1] < 12;
+      double value = block || uniform() < density ? (boolean || block ? 1 : uniform()) : 0;
+      if (gaps && uniform() < density / 10) value = kUnobserved;
+      if (!dense && (value == 0 || (tie && cell[tie.first] >= cell[tie.second]))) continue;
+      values.push_back(value);
+      flags.push_back(std::isnan(value) ? kUnobservedFlag : static_cast<std::uint8_t>(value));
+      for (std::size_t mode = 0; mode < index.size(); ++mode)
+        index[mode].push_back(static_cast<int>(cell[mode] + 1));
+    } while (next_tuple(cell, dim, kNoMode));
+    tensor = {dim, values.size(), values.data(), boolean ? flags.data() : nullptr, {}, !dense, tie};
+    for (const std::vector<int>& column : index) tensor.index.push_back(column.data());
+  }
+
+  std::vector<double> values;
+  std::vector<std::uint8_t> flags;
+  std::vector<std::vector<int>> index;
+  Tensor tensor;
+};
+
+std::vector<double> fit_all(const Tensor& tensor, Baseline::Kind baseline, const Context& context) {
+  Team& team = context.team;
+  const Shifted shifted(tensor, baseline, 0, team);
+  const Starts starts(tensor, densest_cells(shifted, 200, team));
+  const std::vector<Box> maxima = climb(Layout(shifted, team), starts, false, context);
+  std::vector<double> figures = select_boxes(shifted, maxima, 50, Criterion::kBic, context).rss;
+  figures.push_back(find_boxes(shifted, 6, 0.5, 0.3, context).summary.rss.back());
+  figures.push_back(static_cast<double>(slice_starts(shifted, 0, 10, team).size()));
+  figures.push_back(take_census({tensor}, team).zeros);
+  if (tensor.boolean())
+    figures.push_back(decompose(shifted, {4, 0.6, 1, false, true}, team).errors.back());
+  if (!tensor.dense()) figures.push_back(merge_cells(tensor, Aggregate::kSum, team).values.front());
+  std::vector<double> residuals(strides_of(tensor.dim).back() * tensor.dim.back());
+  predict_array(shifted, {{maxima[0], 0.5}}, true, 0, residuals.data(), team);
+  figures.push_back(residuals.back());
+  return figures;
+}
+
+std::vector<double> fit_on_threads(const Tensor& tensor, Baseline::Kind baseline,
+                                   std::size_t threads) {
+  Team team(threads, [](std::size_t, std::size_t count) {
+    std::vector<std::size_t> picks(count);
+    std::iota(picks.begin(), picks.end(), std::size_t{0});
+    return picks;
+  });
+  std::vector<std::thread> helpers;
+  for (std::size_t worker = 1; worker < threads; ++worker)
+    helpers.emplace_back([&team, worker] { team.serve(worker); });
+  std::vector<double> figures = fit_all(tensor, baseline, {team, portable_kernels()});
+  team.dismiss();
+  for (std::thread& helper : helpers) helper.join();
+  return figures;
+}
+
+}  // namespace
+
+int main() {
+  const Example examples[] = {{{400, 350}, 1, true, false, false},
+                              {{60, 50, 50}, 0.2, true, true, true},
+                              {{900, 100, 50}, 0.02, false, false, true},
+                              {{400, 400, 30}, 0.001, false, true, false, {0, 1}}};
+  int differing = 0;
+  for (const Example& example : examples) {
+    for (const auto baseline : {Baseline::Kind::kMean, Baseline::Kind::kIndependence}) {
+      differing +=
+          fit_on_threads(example.tensor, baseline, 4) != fit_on_threads(example.tensor, baseline, 1)
+              ? 1
+              : 0;
+    }
+  }
+  std::printf("%d results differ between one thread and four\n", differing);
+  return differing;
+}
