@@ -1,7 +1,7 @@
 #' @description
-#' boxclust turns a large Boolean or fuzzy tensor into a short ranked list of dense boxes. A *tensor*
-#' has *modes*, each with labelled *elements*. A *box* is a subset of each mode. Its *area* is its
-#' number of observed cells, its *density* their mean, and its *excess* their mean above the
+#' boxclust turns a large Boolean or fuzzy tensor into a short ranked list of dense boxes. A
+#' *tensor* has *modes*, each with labelled *elements*. A *box* is a subset of each mode. Its *area*
+#' is its number of observed cells, its *density* their mean, and its *excess* their mean above the
 #' *baseline*. A *summary* is an ordered list of boxes.
 #'
 #' * Data in: [as_fuzzy_tensor()], [read_tensor()], [box_simulate()].

@@ -118,8 +118,7 @@ plot.dense_alert <- function(x, ...) {
 
 #' @rdname dense_alert
 #' @exportS3Method ggplot2::autoplot
-autoplot.dense_alert <- function(object, ...) {
-  # nolint: object_name_linter.
+autoplot.dense_alert <- function(object, ...) { # nolint: object_name_linter.
   check_dots(...)
   alerts <- object$alerts
   alerts$rank <- seq_len(nrow(alerts))

@@ -90,7 +90,8 @@ refuse_encoding <- function() {
   )
 }
 
-# Writes beside the target and then renames, so a failure leaves no partial file and harms no old one.
+# Writes beside the target and then renames, so a failure leaves no partial file and harms no old
+# one.
 write_atomically <- function(file, write) {
   file <- check_file(file)
   if (dir.exists(file) || !dir.exists(dirname(file))) {

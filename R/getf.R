@@ -16,9 +16,9 @@
 #' @param cover A number from 0 to 1: stop once this share of the ones is in a box.
 #' @param exhaustive A logical: whether to try every order of the modes, of which there may then be
 #'   at most 8, instead of one led by each.
-#' @param refine A logical. If `TRUE`, each box is re-estimated by majority, mode by mode: when it is
-#'   found, and at the end given all the others. The heaviest fiber is tried as well. `FALSE` is the
-#'   published method.
+#' @param refine A logical. If `TRUE`, each box is re-estimated by majority, mode by mode: when it
+#'   is found, and at the end given all the others. The heaviest fiber is tried as well. `FALSE` is
+#'   the published method.
 #' @inheritParams nclusterbox
 #' @return A [box_summary]. Its table also has `error`, the share of the observed cells that the
 #'   Boolean reconstruction gets wrong with the boxes up to each. [box_factors()] gives the CP

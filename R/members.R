@@ -1,9 +1,9 @@
 #' Which elements are in which box
 #'
 #' @param fit A [box_summary], or any list of boxes.
-#' @return `box_members()` gives a data frame with a row for each element of each box: `box`, `mode`,
-#'   `element` and, for a summary, `mean`. That is the element's own mean inside the box: well above
-#'   the box's density for its core, and about half way from the baseline for its fringe.
+#' @return `box_members()` gives a data frame with a row for each element of each box: `box`,
+#'   `mode`, `element` and, for a summary, `mean`. That is the element's own mean inside the box:
+#'   well above the box's density for its core, and about half way from the baseline for its fringe.
 #'
 #'   `box_factors()` gives a list with a logical matrix for each mode, with a row for each element
 #'   and a column for each box. These are the factors of a Boolean CP decomposition.

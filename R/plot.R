@@ -4,8 +4,8 @@
 #' * `"elbow"`: the residual sum of squares after each box, with the [elbow][box_elbow()] marked.
 #'   More summaries, given by name in `...`, are drawn beside it.
 #' * `"heatmap"`: the data over two modes, with the elements reordered so that boxes show as blocks.
-#'   The other modes are averaged, or one is faceted. Elements in no box are squeezed to the far end,
-#'   and those of a long mode are averaged in bins.
+#'   The other modes are averaged, or one is faceted. Elements in no box are squeezed to the far
+#'   end, and those of a long mode are averaged in bins.
 #' * `"members"`: which elements are in which box.
 #' * `"map"`: the boxes as points, close if they share cells, sized by area and coloured by density.
 #'
@@ -36,7 +36,7 @@ plot.box_summary <- function(x, type = "elbow", ..., modes = NULL, facet = NULL,
 
 #' @rdname plot.box_summary
 #' @exportS3Method ggplot2::autoplot
-autoplot.box_summary <- function(
+autoplot.box_summary <- function( # nolint: object_name_linter.
   object,
   type = "elbow",
   ...,
@@ -44,7 +44,6 @@ autoplot.box_summary <- function(
   facet = NULL,
   n = NULL
 ) {
-  # nolint: object_name_linter.
   if (is.list(type) || identical(type, "elbow")) {
     return(plot_elbow(c(
       if (!missing(object)) list(object),

@@ -10,11 +10,12 @@
 #' @param ... Unused.
 #' @return
 #' * `predict()` gives a number for each row of `newdata`, or without it the same as `fitted()`.
-#' * `fitted()` and `residuals()` give arrays, up to [the limit][boxclust-limits]. The residual of an
-#'   unobserved cell is `NA`.
+#' * `fitted()` and `residuals()` give arrays, up to [the limit][boxclust-limits]. The residual of
+#'   an unobserved cell is `NA`.
 #' * `deviance()` gives the residual sum of squares, and `nobs()` the number of observed cells.
 #' * `tidy()` gives the table of boxes, as [as.data.frame()][box_summary] does.
-#' * `glance()` gives one row: `method`, `boxes`, `elbow`, `null_rss`, `rss`, `explained` and `nobs`.
+#' * `glance()` gives one row: `method`, `boxes`, `elbow`, `null_rss`, `rss`, `explained` and
+#'   `nobs`.
 #' * `augment()` gives `newdata`, or the tensor's [listed cells][fuzzy_tensor-methods], with
 #'   `.fitted`, `.box` (the box that fits the row, or `NA`) and, if there is a column `value`,
 #'   `.resid`.

@@ -167,11 +167,14 @@ missing_spellings <- c("", "na", "nan", "n/a", "#n/a", "null")
 logical_spellings <- c(true = "1", false = "0")
 
 is_value_text <- function(text) {
-  pattern <- "^([+-]?([0-9][0-9.,' ]*|[.,][0-9]+)(e[+-]?[0-9]+)? ?%?|[+-]?inf|true|false|na|nan|#?n/a|null|)$"
+  number <- "[+-]?(([0-9][0-9.,' ]*|[.,][0-9]+)(e[+-]?[0-9]+)? ?%?|inf)"
+  words <- c(names(logical_spellings), missing_spellings)
+  pattern <- paste0("^(", paste(c(number, words), collapse = "|"), ")$")
   grepl(pattern, text, ignore.case = TRUE, perl = TRUE)
 }
 
-# Text as numbers, or NULL if some of it is no number; `refuse(position, problem)` hears of that first.
+# Text as numbers, or NULL if some of it is no number; `refuse(position, problem)` hears of that
+# first.
 parse_values <- function(text, dec, refuse = function(...) NULL) {
   text <- tolower(text)
   words <- match(text, names(logical_spellings))

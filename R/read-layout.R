@@ -178,62 +178,30 @@ header_evidence <- function(first, rows, width) {
   used <- which(nzchar(first) | rowSums(cells != "") > 0)
   first <- first[used]
   cells <- cells[used, , drop = FALSE]
-  last <- length(used)
+  if (nzchar(first[1])) compare_with_columns(first, cells) else 1
+}
+
+compare_with_columns <- function(first, cells) {
+  last <- length(first)
   numeric <- rowMeans(matrix(is_value_text(cells), last)) >= c(rep(1, last - 1), 0.5)
   named <- !is_value_text(first)
   recurs <- any(first == cells & nzchar(first))
   familiar <- any(tolower(first) %in% column_names)
-  if (!nzchar(first[1]) || (numeric[last] && named[last])) {
-    return(1)
-  }
   if (numeric[last]) {
     # Only a wide table has numbers for names.
-    return(if (recurs || !(familiar || (all(numeric[-1]) && last > 2 && named[1]))) -1 else 0)
+    wide <- all(numeric[-1], last > 2, named[1])
+    return(if (named[last]) 1 else if (recurs || !(familiar || wide)) -1 else 0)
   }
   coded <- rowSums(matrix(!grepl("[0-9]", cells), last)) == 0 & !grepl("[0-9]", first)
-  if (recurs) -!familiar else as.numeric(familiar || any(coded) || any(numeric & named))
+  if (recurs) -!familiar else as.numeric(any(familiar, coded, numeric & named))
 }
 
 # Words that head a column of labels far more often than they are labels.
-column_names <- c(
-  "category",
-  "class",
-  "col",
-  "column",
-  "customer",
-  "date",
-  "day",
-  "dest",
-  "from",
-  "gene",
-  "group",
-  "hour",
-  "id",
-  "item",
-  "label",
-  "mode1",
-  "month",
-  "name",
-  "object",
-  "origin",
-  "person",
-  "product",
-  "relation",
-  "row",
-  "sample",
-  "source",
-  "subject",
-  "tag",
-  "target",
-  "team",
-  "time",
-  "to",
-  "type",
-  "user",
-  "v1",
-  "week",
-  "year"
-)
+column_names <- strsplit(paste(
+  "category class col column customer date day dest from gene group hour id item label mode1 month",
+  "name object origin person product relation row sample source subject tag target team time to",
+  "type user v1 week year"
+), " ")[[1]]
 
 describe_columns <- function(table, rows, numbers, given, wanted) {
   first <- rows[[1]]
@@ -308,6 +276,7 @@ refuse_row_width <- function(line, fields, width) {
       width,
       "."
     ),
-    "Mend or remove that line, or quote a label that holds the separator. Lines above the table can be left out with `skip`."
+    "Mend or remove that line, or quote a label that holds the separator.",
+    "Lines above the table can be left out with `skip`."
   )
 }

@@ -1,8 +1,8 @@
 #' How often a search finds each box again
 #'
 #' Fits the summary's tensor again and again with its own method and settings, and gives each box's
-#' [recovery][box_recovery()] over those refits: the last column of Table 6 in the NclusterBox paper.
-#' A box near 1 is found every time. A low one owes much to the luck of the starts.
+#' [recovery][box_recovery()] over those refits: the last column of Table 6 in the NclusterBox
+#' paper. A box near 1 is found every time. A low one owes much to the luck of the starts.
 #'
 #' This measures the search, not sampling error: the data stays the same. So a search that draws
 #' nothing, as [getf()] or [nclusterbox()] with no tie among its starts, gives 1 for its own boxes.

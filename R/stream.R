@@ -18,8 +18,8 @@
 #'
 #' @param modes A character vector: the names of two or more modes.
 #' @param window A number from 0 up, `Inf` for none, or a `difftime`. A number is in the times' own
-#'   unit: days for dates and seconds for date-times. With a `difftime`, times that are plain numbers
-#'   are taken as seconds.
+#'   unit: days for dates and seconds for date-times. With a `difftime`, times that are plain
+#'   numbers are taken as seconds.
 #' @param stream A `dense_stream`.
 #' @param events A data frame with a column for each mode, and a row an event.
 #' @param weight A numeric vector with a weight for each row or one for all, or a string naming such

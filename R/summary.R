@@ -129,8 +129,12 @@ as.list.box_summary <- function(x, ...) {
 
 #' @rdname box_summary
 #' @export
-as.data.frame.box_summary <- function(x, row.names = NULL, optional = FALSE, ...) {
-  # nolint: object_name_linter.
+as.data.frame.box_summary <- function(
+  x,
+  row.names = NULL, # nolint: object_name_linter.
+  optional = FALSE,
+  ...
+) {
   parts <- summary_parts(x)
   modes <- names(parts$tensor$dimnames)
   sizes <- lapply(seq_along(modes), function(mode) {

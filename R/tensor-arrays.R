@@ -50,7 +50,8 @@ array_cells <- function(x, options) {
   }
   if (is.na(options$absent) && !anyNA(x) && any(x == 0)) {
     hint(
-      "An array has no absent cells, so its zeros stay zeros. Set them to NA if they are unobserved."
+      "An array has no absent cells, so its zeros stay zeros. ",
+      "Set them to NA if they are unobserved."
     )
   }
   cells

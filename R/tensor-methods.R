@@ -13,8 +13,8 @@
 #'   the diagonal. It refuses an array past [the limit][boxclust-limits].
 #'
 #'   `as.data.frame()` has a factor for each mode, then `value`, and a row for each cell that is not
-#'   0. Where most cells are unobserved and few are 0, it lists the observed cells instead, and reads
-#'   back with `absent = NA`.
+#'   0. Where most cells are unobserved and few are 0, it lists the observed cells instead, and
+#'   reads back with `absent = NA`.
 #' @examples
 #' routes <- as_fuzzy_tensor(nyc_routes)
 #' summary(routes)
@@ -149,8 +149,12 @@ listed_cells <- function(x) {
 
 #' @rdname fuzzy_tensor-methods
 #' @export
-as.data.frame.fuzzy_tensor <- function(x, row.names = NULL, optional = FALSE, ...) {
-  # nolint: object_name_linter.
+as.data.frame.fuzzy_tensor <- function(
+  x,
+  row.names = NULL, # nolint: object_name_linter.
+  optional = FALSE,
+  ...
+) {
   cells <- listed_cells(x)
   columns <- Map(
     function(labels, codes) structure(codes, levels = labels, class = "factor"),

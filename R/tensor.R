@@ -6,13 +6,14 @@
 #'
 #' @section What `x` may be:
 #'
-#' | `x` | How it is read |
-#' | --- | --- |
-#' | Array, matrix or table; numeric or logical | Cell by cell, with labels from `dimnames()` |
-#' | A Matrix, or a sparse matrix or array from slam | The same, and never made dense |
-#' | Data frame with `formula` | A row a cell |
-#' | Long data frame | A last column that is logical or within \[0, 1\] is the value. If it holds text, a factor or dates, every column is a mode and each row is a 1 |
-#' | Wide data frame | Two or more columns, all logical or within \[0, 1\], after at most one first column of distinct labels, are a matrix |
+#' * An array, matrix or table, numeric or logical, is read cell by cell, with labels from
+#'   `dimnames()`.
+#' * So is any Matrix, or a sparse matrix or array from slam, which is never made dense.
+#' * A data frame with a `formula` has a row a cell.
+#' * So does a long data frame without one. A last column that is logical or within \[0, 1\] is the
+#'   value. If it holds text, a factor or dates, every column is a mode and each row is a 1.
+#' * A wide data frame is a matrix. It has two or more columns, all logical or within \[0, 1\],
+#'   after at most one first column of distinct labels.
 #'
 #' With `transform`, the values of a long or wide data frame may be any numbers.
 #'

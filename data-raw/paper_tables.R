@@ -1,7 +1,7 @@
 # Computes Tables 1 and 6 of the NclusterBox paper for the vignette that reproduces it.
 # Usage, from the package's root: Rscript data-raw/paper_tables.R FOLDER
-# FOLDER has retweets.tsv.gz (week, user, team, value) and school.tsv.gz (hour, from, to, value, with
-# people labelled id:class). Their licences keep them out of the package.
+# FOLDER has retweets.tsv.gz (week, user, team, value) and school.tsv.gz (hour, from, to, value,
+# with people labelled id:class). Their licences keep them out of the package.
 library(boxclust)
 folder <- commandArgs(trailingOnly = TRUE)[1]
 set.seed(1)

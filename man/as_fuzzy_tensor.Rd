@@ -44,15 +44,17 @@ modes. The fitting functions call \code{as_fuzzy_tensor()} for you. Call it your
 data was understood, or to convert it once for several fits.
 }
 \section{What \code{x} may be}{
-\tabular{ll}{
-   \code{x} \tab How it is read \cr
-   Array, matrix or table; numeric or logical \tab Cell by cell, with labels from \code{dimnames()} \cr
-   A Matrix, or a sparse matrix or array from slam \tab The same, and never made dense \cr
-   Data frame with \code{formula} \tab A row a cell \cr
-   Long data frame \tab A last column that is logical or within [0, 1] is the value. If it holds text, a factor or dates, every column is a mode and each row is a 1 \cr
-   Wide data frame \tab Two or more columns, all logical or within [0, 1], after at most one first column of distinct labels, are a matrix \cr
-}
 
+\itemize{
+\item An array, matrix or table, numeric or logical, is read cell by cell, with labels from
+\code{dimnames()}.
+\item So is any Matrix, or a sparse matrix or array from slam, which is never made dense.
+\item A data frame with a \code{formula} has a row a cell.
+\item So does a long data frame without one. A last column that is logical or within [0, 1] is the
+value. If it holds text, a factor or dates, every column is a mode and each row is a 1.
+\item A wide data frame is a matrix. It has two or more columns, all logical or within [0, 1],
+after at most one first column of distinct labels.
+}
 
 With \code{transform}, the values of a long or wide data frame may be any numbers.
 

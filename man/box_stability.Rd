@@ -26,8 +26,8 @@ A number from 0 to 1 for each box.
 }
 \description{
 Fits the summary's tensor again and again with its own method and settings, and gives each box's
-\link[=box_recovery]{recovery} over those refits: the last column of Table 6 in the NclusterBox paper.
-A box near 1 is found every time. A low one owes much to the luck of the starts.
+\link[=box_recovery]{recovery} over those refits: the last column of Table 6 in the NclusterBox
+paper. A box near 1 is found every time. A low one owes much to the luck of the starts.
 }
 \details{
 This measures the search, not sampling error: the data stays the same. So a search that draws

@@ -6,9 +6,9 @@
 \alias{boxclust-package}
 \title{boxclust: Summarize Boolean and Fuzzy Tensors with Dense Boxes}
 \description{
-boxclust turns a large Boolean or fuzzy tensor into a short ranked list of dense boxes. A \emph{tensor}
-has \emph{modes}, each with labelled \emph{elements}. A \emph{box} is a subset of each mode. Its \emph{area} is its
-number of observed cells, its \emph{density} their mean, and its \emph{excess} their mean above the
+boxclust turns a large Boolean or fuzzy tensor into a short ranked list of dense boxes. A
+\emph{tensor} has \emph{modes}, each with labelled \emph{elements}. A \emph{box} is a subset of each mode. Its \emph{area}
+is its number of observed cells, its \emph{density} their mean, and its \emph{excess} their mean above the
 \emph{baseline}. A \emph{summary} is an ordered list of boxes.
 \itemize{
 \item Data in: \code{\link[=as_fuzzy_tensor]{as_fuzzy_tensor()}}, \code{\link[=read_tensor]{read_tensor()}}, \code{\link[=box_simulate]{box_simulate()}}.

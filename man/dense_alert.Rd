@@ -24,8 +24,8 @@ Negative weights are for \code{box_densest()} only, and no cell may total less t
 \item{time}{A string: the name of a column of numbers, dates or date-times.}
 
 \item{window}{A number from 0 up, \code{Inf} for none, or a \code{difftime}. A number is in the times' own
-unit: days for dates and seconds for date-times. With a \code{difftime}, times that are plain numbers
-are taken as seconds.}
+unit: days for dates and seconds for date-times. With a \code{difftime}, times that are plain
+numbers are taken as seconds.}
 
 \item{top}{A whole number or \code{Inf}: the most alerts to report.}
 

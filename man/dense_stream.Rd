@@ -22,8 +22,8 @@ stream_load(file)
 \item{modes}{A character vector: the names of two or more modes.}
 
 \item{window}{A number from 0 up, \code{Inf} for none, or a \code{difftime}. A number is in the times' own
-unit: days for dates and seconds for date-times. With a \code{difftime}, times that are plain numbers
-are taken as seconds.}
+unit: days for dates and seconds for date-times. With a \code{difftime}, times that are plain
+numbers are taken as seconds.}
 
 \item{stream}{A \code{dense_stream}.}
 

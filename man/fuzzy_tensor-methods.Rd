@@ -37,8 +37,8 @@ and \code{unobserved} (shares of the cells) and \code{undirected}.
 the diagonal. It refuses an array past \link[=boxclust-limits]{the limit}.
 
 \code{as.data.frame()} has a factor for each mode, then \code{value}, and a row for each cell that is not
-0. Where most cells are unobserved and few are 0, it lists the observed cells instead, and reads
-back with \code{absent = NA}.
+0. Where most cells are unobserved and few are 0, it lists the observed cells instead, and
+reads back with \code{absent = NA}.
 }
 \description{
 \code{print()} and \code{summary()} show how the data was understood. \code{as.array()} and \code{as.data.frame()}

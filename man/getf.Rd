@@ -30,9 +30,9 @@ pattern fiber's ones.}
 \item{exhaustive}{A logical: whether to try every order of the modes, of which there may then be
 at most 8, instead of one led by each.}
 
-\item{refine}{A logical. If \code{TRUE}, each box is re-estimated by majority, mode by mode: when it is
-found, and at the end given all the others. The heaviest fiber is tried as well. \code{FALSE} is the
-published method.}
+\item{refine}{A logical. If \code{TRUE}, each box is re-estimated by majority, mode by mode: when it
+is found, and at the end given all the others. The heaviest fiber is tried as well. \code{FALSE} is
+the published method.}
 
 \item{threads}{A whole number: the most threads to use. A forked process uses one.}
 }

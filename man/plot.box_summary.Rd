@@ -41,8 +41,8 @@ it, for you to add to.
 \item \code{"elbow"}: the residual sum of squares after each box, with the \link[=box_elbow]{elbow} marked.
 More summaries, given by name in \code{...}, are drawn beside it.
 \item \code{"heatmap"}: the data over two modes, with the elements reordered so that boxes show as blocks.
-The other modes are averaged, or one is faceted. Elements in no box are squeezed to the far end,
-and those of a long mode are averaged in bins.
+The other modes are averaged, or one is faceted. Elements in no box are squeezed to the far
+end, and those of a long mode are averaged in bins.
 \item \code{"members"}: which elements are in which box.
 \item \code{"map"}: the boxes as points, close if they share cells, sized by area and coloured by density.
 }

@@ -39,11 +39,12 @@ missing label, or a self-loop of undirected modes, is fitted as \code{NA}.}
 \value{
 \itemize{
 \item \code{predict()} gives a number for each row of \code{newdata}, or without it the same as \code{fitted()}.
-\item \code{fitted()} and \code{residuals()} give arrays, up to \link[=boxclust-limits]{the limit}. The residual of an
-unobserved cell is \code{NA}.
+\item \code{fitted()} and \code{residuals()} give arrays, up to \link[=boxclust-limits]{the limit}. The residual of
+an unobserved cell is \code{NA}.
 \item \code{deviance()} gives the residual sum of squares, and \code{nobs()} the number of observed cells.
 \item \code{tidy()} gives the table of boxes, as \link[=box_summary]{as.data.frame()} does.
-\item \code{glance()} gives one row: \code{method}, \code{boxes}, \code{elbow}, \code{null_rss}, \code{rss}, \code{explained} and \code{nobs}.
+\item \code{glance()} gives one row: \code{method}, \code{boxes}, \code{elbow}, \code{null_rss}, \code{rss}, \code{explained} and
+\code{nobs}.
 \item \code{augment()} gives \code{newdata}, or the tensor's \link[=fuzzy_tensor-methods]{listed cells}, with
 \code{.fitted}, \code{.box} (the box that fits the row, or \code{NA}) and, if there is a column \code{value},
 \code{.resid}.

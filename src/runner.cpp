@@ -35,14 +35,20 @@ class Slots : public RcppParallel::Worker {
 
 // Floyd's algorithm, on R's generator.
 std::vector<std::size_t> draw(std::size_t size, std::size_t count) {
-  const Rcpp::RNGScope scope;
   std::vector<bool> seen(count > 1 ? size : 0);
-  std::vector<std::size_t> picks;
-  for (std::size_t last = size - count; last < size; ++last) {
-    const auto pick = static_cast<std::size_t>(R_unif_index(static_cast<double>(last + 1)));
-    picks.push_back(picks.empty() || !seen[pick] ? pick : last);
-    if (count > 1) seen[picks.back()] = true;
-  }
+  std::vector<std::size_t> picks(count);
+  // A damaged .Random.seed is an R error, which must not jump over the engine's thread.
+  Rcpp::unwindProtect([&] {
+    GetRNGstate();
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t last = size - count + i;
+      const auto pick = static_cast<std::size_t>(R_unif_index(static_cast<double>(last + 1)));
+      picks[i] = i == 0 || !seen[pick] ? pick : last;
+      if (count > 1) seen[picks[i]] = true;
+    }
+    PutRNGstate();
+    return R_NilValue;
+  });
   return picks;
 }
 

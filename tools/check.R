@@ -2,12 +2,12 @@
 script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 root <- dirname(dirname(normalizePath(gsub("~+~", " ", script, fixed = TRUE))))
 source(file.path(root, "tools", "setup.R"))
-install_missing(c("Imports", "LinkingTo", "Suggests"), except = c("knitr", "rmarkdown"))
+install_missing(root, c("Imports", "LinkingTo", "Suggests"), except = c("knitr", "rmarkdown"))
 
 library <- tempfile("library")
 dir.create(library)
 .libPaths(c(library, .libPaths()))
-install_boxclust(library)
+install_boxclust(root, library)
 
 Sys.setenv(NOT_CRAN = "true")
 results <- as.data.frame(testthat::test_dir(

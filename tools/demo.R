@@ -2,8 +2,8 @@
 script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 root <- dirname(dirname(normalizePath(gsub("~+~", " ", script, fixed = TRUE))))
 source(file.path(root, "tools", "setup.R"))
-install_missing(c("Imports", "LinkingTo"))
-install_boxclust()
+install_missing(root, c("Imports", "LinkingTo"))
+install_boxclust(root)
 
 library(boxclust)
 set.seed(1)

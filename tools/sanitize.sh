@@ -14,7 +14,7 @@ case "${1:-}" in
     sanitizers=-fsanitize=address,undefined,float-cast-overflow
     printf 'CXX17FLAGS = %s %s\nLDFLAGS = %s\n' "${checks[*]}" "$sanitizers" "$sanitizers" >"$scratch/Makevars"
     R_MAKEVARS_USER="$scratch/Makevars" Rscript -e \
-      "root <- '.'; source('tools/setup.R'); install_boxclust('$scratch', '--no-test-load')"
+      "source('tools/setup.R'); install_boxclust('.', '$scratch', '--no-test-load')"
     # R itself never frees much of what it allocates.
     export R_LIBS="$scratch" ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 NOT_CRAN=true
     LD_PRELOAD="$(g++ -print-file-name=libasan.so) $(g++ -print-file-name=libstdc++.so)"

@@ -1,4 +1,4 @@
-# What the other scripts in this folder share. They set `root`, the checkout, and source this file.
+# What the other scripts in this folder share. `root` is the checkout.
 
 # Debian and most other systems keep their own library read-only for users.
 use_writable_library <- function() {
@@ -10,7 +10,7 @@ use_writable_library <- function() {
 }
 
 # The packages in these fields of DESCRIPTION that are absent or too old.
-missing_packages <- function(fields) {
+missing_packages <- function(root, fields) {
   entries <- read.dcf(file.path(root, "DESCRIPTION"), fields)
   entries <- trimws(unlist(strsplit(entries[!is.na(entries)], ",")))
   packages <- sub("[ (].*", "", entries)
@@ -25,9 +25,9 @@ missing_packages <- function(fields) {
   unique(packages[!present])
 }
 
-install_missing <- function(fields, except = character()) {
+install_missing <- function(root, fields, except = character()) {
   use_writable_library()
-  wanted <- setdiff(missing_packages(fields), except)
+  wanted <- setdiff(missing_packages(root, fields), except)
   if (length(wanted) == 0) {
     return(invisible())
   }
@@ -35,14 +35,14 @@ install_missing <- function(fields, except = character()) {
     utils::chooseCRANmirror(ind = 1, local.only = TRUE)
   }
   utils::install.packages(wanted, Ncpus = 2)
-  failed <- intersect(missing_packages(fields), wanted)
+  failed <- intersect(missing_packages(root, fields), wanted)
   if (length(failed) > 0) {
     stop("Could not install ", toString(failed), ". See the messages above.", call. = FALSE)
   }
 }
 
 # Builds from a copy, so that the checkout keeps no object files and lends none.
-install_boxclust <- function(library = .libPaths()[1], flags = character()) {
+install_boxclust <- function(root, library = .libPaths()[1], flags = character()) {
   copy <- file.path(tempfile(), "boxclust")
   dir.create(copy, recursive = TRUE)
   file.copy(

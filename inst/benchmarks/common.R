@@ -91,7 +91,9 @@ write_rows <- function(rows, header) {
 
 # How far a fresh R's resident memory peaks above its level after `setup`, in MB. Linux only.
 peak_memory <- function(code, setup = "") {
-  status <- "function(x) as.numeric(gsub('[^0-9]', '', grep(x, readLines('/proc/self/status'), value = TRUE)))"
+  status <- deparse1(function(field) {
+    as.numeric(gsub("[^0-9]", "", grep(field, readLines("/proc/self/status"), value = TRUE)))
+  }, "\n")
   script <- tempfile(fileext = ".R")
   writeLines(
     c(
@@ -151,3 +153,10 @@ time_program <- function(program, file, options = "-m 1000") {
 }
 
 no_program <- list(whole = NA, compute = NA, memory = NA)
+
+their_quality <- function(program, planted) {
+  file <- write_rows(as.data.frame(planted$tensor), header = FALSE)
+  on.exit(unlink(file))
+  found <- read_boxes(run_program(program, file, "-m 1000 -r 8")$output, planted$tensor, "\t", "|")
+  box_quality(utils::head(found, 10), planted$truth)
+}

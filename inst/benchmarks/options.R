@@ -1,4 +1,5 @@
-# Slice starts, a baseline by slices and undirected modes, beside the authors' program. Compute time.
+# Slice starts, a baseline by slices and undirected modes, beside the authors' program. Compute
+# time.
 source("common.R")
 program <- find_path("NCLUSTERBOX", "the authors' program")
 

@@ -48,7 +48,10 @@ if (length(rows) > 0) {
 if (length(chosen("memory")) > 0) {
   for (events in c(1e6, 1e7)) {
     memory <- peak_memory(sprintf(
-      "s <- dense_stream(c('a', 'b'), 1e4); for (i in seq(0, %.0f, 1e5)) stream_push(s, list(a = i + 1:1e5, b = i + 1:1e5), time = i + 1:1e5)",
+      "s <- dense_stream(c('a', 'b'), 1e4)
+      for (i in seq(0, %.0f, 1e5)) {
+        stream_push(s, list(a = i + 1:1e5, b = i + 1:1e5), time = i + 1:1e5)
+      }",
       events - 1
     ))
     cat(

@@ -109,21 +109,23 @@ test_that("an interrupt stops a long call, and leaves R and a stream usable", {
 test_that("under a cap of 2 GB, limits refuse and exhaustion is an error", {
   skip_on_cran()
   skip_if_not(Sys.info()[["sysname"]] == "Linux" && Sys.getenv("BOXCLUST_SANITIZED") == "")
-  script <- text_file(c(
-    "library(boxclust)",
-    "say <- function(code) cat(tryCatch(class(code), boxclust_error = function(e) class(e)[1]), '')",
-    "line <- function(n) { writeLines(paste(rep(paste(1:n, collapse = ','), 3), collapse = ' '), file); file }",
-    "file <- tempfile()",
-    "say(read_tensor(line(1000), format = 'nclusterbox', boolean = TRUE))",
-    "say(read_tensor(line(460), format = 'nclusterbox', boolean = TRUE))",
-    "say(as_fuzzy_tensor(array(1, rep(1, 33))))",
-    "say(as_fuzzy_tensor(structure(list(i = 1, j = 1, v = 1, nrow = 2e9, ncol = 2), class = 'simple_triplet_matrix')))",
-    "wide <- nclusterbox(data.frame(a = factor(1, 1:2e4), b = factor(2, 1:2e4)))",
-    "say(fitted(wide))",
-    "say(as.array(attr(wide, 'parts')$tensor))",
-    "say(box_simulate(c(2e4, 2e4)))",
-    "say(nclusterbox(nyc_routes))"
-  ))
+  script <- text_file(deparse(quote({
+    library(boxclust)
+    say <- function(code) cat(tryCatch(class(code), boxclust_error = function(e) class(e)[1]), "")
+    for (size in c(1000, 460)) {
+      file <- tempfile()
+      writeLines(paste(rep(paste(1:size, collapse = ","), 3), collapse = " "), file)
+      say(read_tensor(file, format = "nclusterbox", boolean = TRUE))
+    }
+    say(as_fuzzy_tensor(array(1, rep(1, 33))))
+    long <- list(i = 1, j = 1, v = 1, nrow = 2e9, ncol = 2)
+    say(as_fuzzy_tensor(structure(long, class = "simple_triplet_matrix")))
+    wide <- as_fuzzy_tensor(data.frame(a = factor(1, 1:2e4), b = factor(2, 1:2e4)))
+    say(fitted(nclusterbox(wide)))
+    say(as.array(wide))
+    say(box_simulate(c(2e4, 2e4)))
+    say(nclusterbox(nyc_routes))
+  })))
   command <- paste(
     "ulimit -v 2000000;",
     shQuote(file.path(R.home("bin"), "Rscript")),

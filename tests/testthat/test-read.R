@@ -67,7 +67,7 @@ test_that("compressed files and other encodings are read", {
 
 test_that("a row of the wrong width is an error with its line, wherever it is", {
   long <- c("user,item,value", paste0("u", 1:500, ",i", 1:5, ",1"))
-  for (line in c(2, 3, 150, 350, 501)) {
+  for (line in c(2, 3, 61, 70, 150, 501)) {
     expect_refusal(read_text(replace(long, line, "u,1")), paste("Line", line, "has 2 fields"))
     expect_refusal(read_text(replace(long, line, "u,i,1,1")), paste("Line", line, "has 4 fields"))
     expect_refusal(read_text(replace(long, line, "u,i,high")), paste("Line", line, "has \"high\""))

@@ -32,7 +32,7 @@ test_that("tensors come back whole", {
   withr::local_seed(1)
   file <- withr::local_tempfile(fileext = ".gz")
   x <- array(stats::runif(48), c(4, 4, 3))
-  x[1, , ] <- x[, 1, ] <- x[,, 2] <- 0
+  x[1, , ] <- x[, 1, ] <- x[, , 2] <- 0
   write_tensor(x, file)
   expect_identical(read_tensor(file, format = "nclusterbox"), as_fuzzy_tensor(x))
   graph <- as_fuzzy_tensor(x, undirected = 1:2, aggregate = "max")
