@@ -81,8 +81,8 @@ std::vector<Box> boxes_from_r(const Rcpp::List& boxes, const std::vector<Index>&
   require(length_of(elements) == dim.size() && length_of(sizes) == dim.size());
   std::vector<Box> result(length_of(sizes[0]), Box(dim.size()));
   for (std::size_t mode = 0; mode < dim.size(); ++mode) {
-    const Rcpp::IntegerVector all = elements[static_cast<R_xlen_t>(mode)];
-    const Rcpp::IntegerVector counts = sizes[static_cast<R_xlen_t>(mode)];
+    const Rcpp::IntegerVector all(VECTOR_ELT(elements, static_cast<R_xlen_t>(mode)));
+    const Rcpp::IntegerVector counts(VECTOR_ELT(sizes, static_cast<R_xlen_t>(mode)));
     require(length_of(counts) == result.size());
     const int* next = all.begin();
     for (std::size_t box = 0; box < result.size(); ++box) {

@@ -34,10 +34,14 @@ install_missing <- function(root, fields, except = character()) {
   if ("@CRAN@" %in% getOption("repos", "@CRAN@")) {
     utils::chooseCRANmirror(ind = 1, local.only = TRUE)
   }
+  # testthat needs fs, which otherwise asks for a system library.
+  Sys.setenv(USE_BUNDLED_LIBUV = "1")
   utils::install.packages(wanted, Ncpus = 2)
   failed <- intersect(missing_packages(root, fields), wanted)
   if (length(failed) > 0) {
-    stop("Could not install ", toString(failed), ". See the messages above.", call. = FALSE)
+    needs_cmake <- "RcppParallel" %in% failed && !nzchar(Sys.which("cmake"))
+    advice <- if (needs_cmake) "Building RcppParallel needs CMake." else "See the messages above."
+    stop("Could not install ", toString(failed), ". ", advice, call. = FALSE)
   }
 }
 

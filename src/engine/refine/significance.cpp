@@ -14,6 +14,10 @@ using Histogram = std::array<double, kBins>;
 // By the earlier box on top (kNoBox for none) and the band of the baseline.
 using Strata = std::map<std::pair<std::size_t, Index>, Histogram>;
 
+void add(Histogram& to, const Histogram& more, double sign) {
+  for (std::size_t bin = 0; bin < kBins; ++bin) to[bin] += sign * more[bin];
+}
+
 double bin_value(std::size_t bin) {
   return static_cast<double>(bin * bin) / ((kBins - 1) * (kBins - 1));
 }
@@ -49,16 +53,18 @@ class Tester {
           [&](Partition&& partition) { count_zeros(partition, tile_strata(partition, all_)); },
           groups());
     }
-    std::vector<Histogram*> by_band;
-    for (std::size_t from = 0; from < tensor.stored; from += kCellsPerJob) {
-      team.check();
-      tensor.for_each_stored(
-          from, std::min(tensor.stored, from + kCellsPerJob), [&](const Cell& cell, double value) {
-            const Index number = band(cell);
-            while (by_band.size() <= number)
-              by_band.push_back(&all_[{kNoBox, static_cast<Index>(by_band.size())}]);
-            count_stored(*by_band[number], value);
-          });
+    // Counts are whole numbers, so it does not matter which thread takes which cells.
+    std::vector<std::vector<Histogram>> counts(team.size());
+    team.for_ranges(tensor.stored, kCellsPerJob, [&](std::size_t from, std::size_t to, std::size_t worker) {
+      std::vector<Histogram>& by_band = counts[worker];
+      tensor.for_each_stored(from, to, [&](const Cell& cell, double value) {
+        const Index number = band(cell);
+        if (by_band.size() <= number) by_band.resize(std::size_t{number} + 1);
+        count_stored(by_band[number], value);
+      });
+    });
+    for (const std::vector<Histogram>& by_band : counts) {
+      for (Index number = 0; number < by_band.size(); ++number) add(all_[{kNoBox, number}], by_band[number], 1);
     }
   }
 
@@ -80,12 +86,8 @@ class Tester {
     kept_.push_back(box);
     for (const auto& [key, histogram] : inside) {
       if (level(key.first) >= summary_.excess[box]) continue;
-      Histogram& from = all_[key];
-      Histogram& to = all_[{box, key.second}];
-      for (std::size_t bin = 0; bin < kBins; ++bin) {
-        from[bin] -= histogram[bin];
-        to[bin] += histogram[bin];
-      }
+      add(all_[key], histogram, -1);
+      add(all_[{box, key.second}], histogram, 1);
     }
     return p;
   }
