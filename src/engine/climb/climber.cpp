@@ -132,7 +132,8 @@ class alignas(64) Climber {
 
   Index reach_for(std::size_t elements) const {
     const std::size_t core = layout_.core.lead_size();
-    const std::size_t reach = round_up(std::max<std::size_t>(elements, 4 * kBlockSize), kBlockSize);
+    const std::size_t reach =
+        round_up(std::max<std::size_t>(elements, std::size_t{4} * kBlockSize), kBlockSize);
     return static_cast<Index>(
         std::min<std::size_t>(reach, elements <= core ? core : layout_.dim[lead_]));
   }
@@ -237,7 +238,7 @@ class alignas(64) Climber {
 
   void apply(const Move& move) {
     const bool vertex = move.mode == layout_.tie.first;
-    const std::int64_t copies = (move.adds ? 1 : -1) * (vertex ? 2 : 1);
+    const std::int64_t copies = std::int64_t{move.adds ? 1 : -1} * (vertex ? 2 : 1);
     total_ += copies * values_.sum(move.mode, move.element);
     if (mask_) masked_ += copies * mask_->sum(move.mode, move.element);
     values_.with(move.mode, [&](auto& tally) {

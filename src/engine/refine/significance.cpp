@@ -55,16 +55,18 @@ class Tester {
     }
     // Counts are whole numbers, so it does not matter which thread takes which cells.
     std::vector<std::vector<Histogram>> counts(team.size());
-    team.for_ranges(tensor.stored, kCellsPerJob, [&](std::size_t from, std::size_t to, std::size_t worker) {
-      std::vector<Histogram>& by_band = counts[worker];
-      tensor.for_each_stored(from, to, [&](const Cell& cell, double value) {
-        const Index number = band(cell);
-        if (by_band.size() <= number) by_band.resize(std::size_t{number} + 1);
-        count_stored(by_band[number], value);
-      });
-    });
+    team.for_ranges(tensor.stored, kCellsPerJob,
+                    [&](std::size_t from, std::size_t to, std::size_t worker) {
+                      std::vector<Histogram>& by_band = counts[worker];
+                      tensor.for_each_stored(from, to, [&](const Cell& cell, double value) {
+                        const Index number = band(cell);
+                        if (by_band.size() <= number) by_band.resize(std::size_t{number} + 1);
+                        count_stored(by_band[number], value);
+                      });
+                    });
     for (const std::vector<Histogram>& by_band : counts) {
-      for (Index number = 0; number < by_band.size(); ++number) add(all_[{kNoBox, number}], by_band[number], 1);
+      for (Index number = 0; number < by_band.size(); ++number)
+        add(all_[{kNoBox, number}], by_band[number], 1);
     }
   }
 
