@@ -116,7 +116,7 @@ void Model::discard(Index box) {
 bool Model::is_worth_preparing(Index box) const {
   if (cache_[box]) return false;
   const double cells = count_cells(boxes_[box], {});
-  return cells > 1024 && cells <= kMaxTiles;
+  return cells > 256 && cells <= kMaxTiles;
 }
 
 void Model::prepare(const std::vector<Index>& boxes) {

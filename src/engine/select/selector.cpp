@@ -88,18 +88,26 @@ class Selector {
     if (removals_.has(box)) removals_.set(box, -model_.gain(box));
   }
 
-  // Large boxes tend to follow one another, so the runner-up is prepared alongside. That must not
-  // depend on the threads, since it can reach the last bit of a gain.
-  void prepare_with_runner_up(Index box) {
-    const double gain = additions_.best();
-    if (gain == Leaderboard::kAbsent) return;
-    const Index next = additions_.first_from(gain);
-    if (model_.is_worth_preparing(next)) model_.prepare({box, next});
+  // The runners-up are likely to be needed soon, so they are prepared alongside. Their number must
+  // not depend on the threads, since it can reach the last bit of a gain.
+  void prepare_with_runners_up(Index box) {
+    constexpr std::size_t kLookahead = 32;
+    std::vector<Index> batch{box};
+    std::vector<Index> seen;
+    const double area = model_.measure(box).area;
+    const std::size_t size = area > 20000 ? 2 : 8;
+    for (double gain = additions_.best(); gain != Leaderboard::kAbsent && batch.size() < size && seen.size() < kLookahead; gain = additions_.best()) {
+      const Index next = seen.emplace_back(additions_.first_from(gain));
+      additions_.set(next, Leaderboard::kAbsent);
+      if (model_.is_worth_preparing(next) && model_.measure(next).area < 3 * area) batch.push_back(next);
+    }
+    for (const Index next : seen) additions_.set(next, model_.gain(next));
+    model_.prepare(batch);
   }
 
   void add(Index box) {
     additions_.set(box, Leaderboard::kAbsent);
-    if (model_.is_worth_preparing(box)) prepare_with_runner_up(box);
+    if (model_.is_worth_preparing(box)) prepare_with_runners_up(box);
     model_.push(box);
     removals_.set(box, -model_.gain(box));
     for (const Model::Change& change : model_.last_changes()) rescore(change.box);
