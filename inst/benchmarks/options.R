@@ -1,4 +1,5 @@
-# Slice starts, a baseline by slices and undirected modes, beside the authors' program. Compute
+# Slice starts, a baseline by slices and undirected modes, beside the authors' program. Both are
+# given the starts ready. Compute
 # time.
 source("common.R")
 program <- find_path("NCLUSTERBOX", "the authors' program")
@@ -18,10 +19,10 @@ cases <- list(
 rows <- lapply(if (!is.null(data_folder)) cases[chosen(names(cases))], function(case) {
   data <- read_real(case$data)
   tensor <- as_fuzzy_tensor(data, undirected = case$undirected)
-  starts <- function() if (is.null(case$mode)) 1000 else box_starts(tensor, Inf, "slice", case$mode)
+  starts <- if (is.null(case$mode)) 1000 else box_starts(tensor, Inf, "slice", case$mode)
   options <- c(if (!is.null(case$baseline)) "-e", if (!is.null(case$undirected)) "-c 2")
   if (!is.null(case$mode)) {
-    file <- write_boxes(starts(), tempfile(), sep = "\t", element_sep = "|")
+    file <- write_boxes(starts, tempfile(), sep = "\t", element_sep = "|")
     options <- c("--pds '\t' --pes '|' -p", file)
   }
   theirs <- no_program
@@ -34,7 +35,7 @@ rows <- lapply(if (!is.null(data_folder)) cases[chosen(names(cases))], function(
   }
   baseline <- if (is.null(case$baseline)) "mean" else case$baseline
   set.seed(1)
-  compute <- seconds(function() nclusterbox(tensor, starts = starts(), baseline = baseline))
+  compute <- seconds(function() nclusterbox(tensor, starts = starts, baseline = baseline))
   list(compute = compute, their_compute = theirs$compute, speedup = theirs$compute / compute)
 })
 report(rows, "speedup")

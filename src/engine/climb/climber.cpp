@@ -50,8 +50,10 @@ class alignas(64) Climber {
       before = power_;
       hash_.toggle(move.mode, move.element);
       // With pinned members, where a climb leads depends on its start.
-      if (!grow && hash_.is_landmark() && visited.visit(hash_)) return;
+      const bool landmark = !grow && hash_.is_landmark();
+      if (landmark) visited.prefetch(hash_);
       apply(move);
+      if (landmark && visited.visit(hash_)) return;
       moved_ = true;
     }
     if (grow) {

@@ -29,6 +29,10 @@ class Visited {
  public:
   explicit Visited(std::size_t starts) : tags_(size_for(starts)) {}
 
+  void prefetch(const BoxHash& hash) const {
+    __builtin_prefetch(&tags_[hash.slot & (tags_.size() - 1)], 1);
+  }
+
   // Records the box, and tells whether it was there already.
   bool visit(const BoxHash& hash) {
     std::atomic<std::uint64_t>& tag = tags_[hash.slot & (tags_.size() - 1)];

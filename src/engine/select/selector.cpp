@@ -96,10 +96,13 @@ class Selector {
     std::vector<Index> seen;
     const double area = model_.measure(box).area;
     const std::size_t size = area > 20000 ? 2 : 8;
-    for (double gain = additions_.best(); gain != Leaderboard::kAbsent && batch.size() < size && seen.size() < kLookahead; gain = additions_.best()) {
+    for (double gain = additions_.best();
+         gain != Leaderboard::kAbsent && batch.size() < size && seen.size() < kLookahead;
+         gain = additions_.best()) {
       const Index next = seen.emplace_back(additions_.first_from(gain));
       additions_.set(next, Leaderboard::kAbsent);
-      if (model_.is_worth_preparing(next) && model_.measure(next).area < 3 * area) batch.push_back(next);
+      if (model_.is_worth_preparing(next) && model_.measure(next).area < 3 * area)
+        batch.push_back(next);
     }
     for (const Index next : seen) additions_.set(next, model_.gain(next));
     model_.prepare(batch);
