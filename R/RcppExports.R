@@ -125,3 +125,7 @@ cpp_parse_boxes <- function(bytes, sep, element_sep, modes, settings) {
     .Call(`_boxclust_cpp_parse_boxes`, bytes, sep, element_sep, modes, settings)
 }
 
+cpp_file_has <- function(path, sought) {
+    .Call(`_boxclust_cpp_file_has`, path, sought)
+}
+

@@ -4,7 +4,7 @@ read_columns <- function(table, typed) {
   commas <- table$sep != "," && any(grepl(",", unlist(table$sample[typed]), fixed = TRUE))
   # With a semicolon, a point may be a thousands mark, which parse_values() must judge.
   typed <- typed & !(commas || table$sep == ";" || identical(table$dec, ","))
-  columns <- fread_rows(table, setdiff(seq_len(table$width), table$used[typed]))
+  columns <- fread_columns(table, typed)
   is_empty <- function(x) if (is.character(x)) !nzchar(x) else is.na(x)
   for (column in setdiff(seq_len(table$width), table$used)) {
     row <- match(FALSE, is_empty(columns[[column]]))
@@ -28,6 +28,22 @@ read_columns <- function(table, typed) {
   list(table = table, columns = columns, rows = length(columns[[1]]), empty = empty)
 }
 
+# Labels that are whole numbers are read far quicker as integers. That keeps them as typed unless one
+# has a plus sign, or a later row is of another kind, in which case they are read as text after all.
+fread_columns <- function(table, typed) {
+  read_typing <- function(typed) fread_rows(table, setdiff(seq_len(table$width), table$used[typed]))
+  is_whole <- function(text) all(grepl("^(0|[1-9][0-9]{0,8})$", text, perl = TRUE))
+  whole <- !typed & vapply(table$sample, is_whole, NA)
+  if (any(whole) && !cpp_file_has(enc2native(table$file), "+")) {
+    columns <- read_typing(typed | whole)
+    as_typed <- function(x) is.integer(x) && !is.object(x) && !anyNA(x)
+    if (all(vapply(columns[table$used[whole]], as_typed, NA))) {
+      return(columns)
+    }
+  }
+  read_typing(typed)
+}
+
 fread_rows <- function(table, text_columns, file = table$file, skip = table$skip) {
   complaint <- NULL
   columns <- tryCatch(
@@ -46,7 +62,7 @@ fread_rows <- function(table, text_columns, file = table$file, skip = table$skip
         integer64 = "double",
         encoding = "UTF-8",
         logical01 = FALSE,
-        keepLeadingZeros = FALSE,
+        keepLeadingZeros = TRUE,
         data.table = FALSE,
         nThread = table$threads,
         showProgress = FALSE,

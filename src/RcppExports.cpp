@@ -388,6 +388,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_file_has
+bool cpp_file_has(const std::string& path, char sought);
+RcppExport SEXP _boxclust_cpp_file_has(SEXP pathSEXP, SEXP soughtSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    Rcpp::traits::input_parameter< char >::type sought(soughtSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_file_has(path, sought));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_boxclust_cpp_boxclust", (DL_FUNC) &_boxclust_cpp_boxclust, 6},
@@ -421,6 +432,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_boxclust_cpp_describe_tensor", (DL_FUNC) &_boxclust_cpp_describe_tensor, 2},
     {"_boxclust_cpp_parse_cells", (DL_FUNC) &_boxclust_cpp_parse_cells, 6},
     {"_boxclust_cpp_parse_boxes", (DL_FUNC) &_boxclust_cpp_parse_boxes, 5},
+    {"_boxclust_cpp_file_has", (DL_FUNC) &_boxclust_cpp_file_has, 2},
     {NULL, NULL, 0}
 };
 

@@ -1,3 +1,5 @@
+#include <fstream>
+
 #include "convert.h"
 #include "engine/input/text_format.h"
 #include "runner.h"
@@ -37,4 +39,11 @@ Rcpp::List cpp_parse_boxes(const Rcpp::RawVector& bytes, const std::string& sep,
   Rcpp::List labels = string_lists_to_r(parsed.labels);
   labels.names() = modes;
   return boxes_to_r(parsed.boxes, labels);
+}
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_file_has(const std::string& path, char sought) {
+  std::ifstream file(path, std::ios::binary);
+  file.ignore(std::numeric_limits<std::streamsize>::max(), sought);
+  return !file.eof();
 }

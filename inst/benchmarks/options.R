@@ -1,6 +1,5 @@
 # Slice starts, a baseline by slices and undirected modes, beside the authors' program. Both are
-# given the starts ready. Compute
-# time.
+# given the starts ready. Compute time.
 source("common.R")
 program <- find_path("NCLUSTERBOX", "the authors' program")
 

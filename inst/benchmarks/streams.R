@@ -51,6 +51,7 @@ if (length(chosen("memory")) > 0) {
       "s <- dense_stream(c('a', 'b'), 1e4)
       for (i in seq(0, %.0f, 1e5)) {
         stream_push(s, list(a = i + 1:1e5, b = i + 1:1e5), time = i + 1:1e5)
+        gc()
       }",
       events - 1
     ))

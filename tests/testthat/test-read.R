@@ -76,6 +76,14 @@ test_that("a row of the wrong width is an error with its line, wherever it is", 
   expect_identical(read_text(append(long, c(" ", ","), 400)), read_text(long))
 })
 
+test_that("a late label among whole numbers is kept as typed", {
+  lines <- c("id,item,value", paste0(1:5000, ",x,1"))
+  for (label in c("007", "+7", "7.0", "1e3", "NA", "x7", "12345678901234567890")) {
+    ids <- dimnames(read_text(append(lines, paste0(label, ",x,1"), 2345)))$id
+    expect_identical(setdiff(ids, 1:5000), label)
+  }
+})
+
 test_that("the first row is never lost", {
   triples <- c("ann,likes,bo", "ann,knows,cy", "bo,likes,cy")
   expect_identical(nrow(as.data.frame(read_text(triples))), 3L)

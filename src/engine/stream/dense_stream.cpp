@@ -78,24 +78,27 @@ void DenseStream::increase(const Index* cell, Weight change) {
 // The first position before `place` where this slice, which is not before it, has less than the
 // slice that is peeled there. Or kEnd.
 Position DenseStream::first_overtaken(Index slice, Position place, Weight peak) {
-  const std::size_t modes = cells_.modes();
   const std::vector<Index>& links = cells_.links(slice);
   // Its sum falls in steps, as the first slices of its cells go.
-  steps_.resize(links.size());
+  if (steps_.size() < links.size()) steps_.resize(links.size());
   std::size_t count = 0;
   Weight last_sum = 0;
-  for (const Index *link = links.data(), *end = link + links.size(); link != end; link += modes) {
-    const Position earliest = order_.earliest(link + 1, modes - 1);
-    last_sum += cells_.balance(link[0]).value & -static_cast<Weight>(earliest >= place);
-    steps_[count] = {earliest, link[0]};
-    count += earliest < place ? 1 : 0;
-  }
+  cells_.with_modes([&](auto modes) {
+    for (const Index *link = links.data(), *end = link + links.size(); link != end; link += modes) {
+      const Position earliest = order_.earliest(link + 1, modes - 1);
+      last_sum += cells_.balance(link[0]).value & -static_cast<Weight>(earliest >= place);
+      steps_[count] = {earliest, link[0]};
+      count += earliest < place ? 1 : 0;
+    }
+  });
   const Position start =
       last_sum < peak ? order_.first_reaching(0, last_sum + 1, place) : Ordering::kEnd;
   if (start >= place) return Ordering::kEnd;
-  const auto end =
-      std::remove_if(steps_.begin(), steps_.begin() + static_cast<std::ptrdiff_t>(count),
-                     [&](const Step& step) { return step.position < start; });
+  auto end = steps_.begin();
+  for (std::size_t k = 0; k < count; ++k) {
+    *end = steps_[k];
+    end += end->position >= start ? 1 : 0;
+  }
   std::sort(steps_.begin(), end,
             [](const Step& a, const Step& b) { return a.position < b.position; });
   Weight sum = last_sum;

@@ -9,18 +9,19 @@ void Peeler::mark(Index slice, Index place) {
 
 // The slice's sum over what is left.
 Weight Peeler::read(Index slice) {
-  const std::size_t modes = cells_.modes();
   const std::vector<Index>& links = cells_.links(slice);
   const std::size_t first = runs_.back();
   if (links_.size() < first + links.size()) links_.resize(2 * (first + links.size()));
   // Whether a cell is left is a coin toss, so this loop does not branch on it.
   const Index** kept = links_.data() + first;
-  for (const Index *link = links.data(), *end = link + links.size(); link != end; link += modes) {
-    bool left = is_left(link[1]);
-    for (std::size_t i = 2; i < modes; ++i) left &= is_left(link[i]);
-    *kept = link;
-    kept += left ? 1 : 0;
-  }
+  cells_.with_modes([&](auto modes) {
+    for (const Index *link = links.data(), *end = link + links.size(); link != end; link += modes) {
+      bool left = is_left(link[1]);
+      for (std::size_t i = 2; i < modes; ++i) left &= is_left(link[i]);
+      *kept = link;
+      kept += left ? 1 : 0;
+    }
+  });
   Weight sum = 0;
   for (const Index** link = links_.data() + first; link != kept; ++link)
     sum += cells_.balance(**link).value;
@@ -48,36 +49,43 @@ void Peeler::enqueue(Index slice, Weight sum) {
   queue_.push_back({sum, slice});
   sift_up(queue_.size() - 1);
   const Index run = states_[slice].run;
-  for (std::size_t k = runs_[run]; k < runs_[run + 1]; ++k) {
-    for (std::size_t i = 1; i < cells_.modes(); ++i) {
-      const Index other = links_[k][i];
-      if (states_[other].place != kUnread || order_.position(other) >= to_) continue;
-      mark(other, kAwaited);
-      awaited_.emplace_back(order_.position(other), other);
-      std::push_heap(awaited_.begin(), awaited_.end(), std::greater<>());
+  cells_.with_modes([&](auto modes) {
+    for (std::size_t k = runs_[run], end = runs_[run + 1]; k < end; ++k) {
+      for (std::size_t i = 1; i < modes; ++i) {
+        const Index other = links_[k][i];
+        const Position position = order_.position(other);
+        // One test, since two would each be a coin toss.
+        if ((states_[other].place == kUnread ? position : to_) >= to_) continue;
+        mark(other, kAwaited);
+        awaited_.emplace_back(position, other);
+        std::push_heap(awaited_.begin(), awaited_.end(), std::greater<>());
+      }
     }
-  }
+  });
 }
 
 // A slice that is peeled before its old turn leaves its neighbours with less than the old order
 // allowed for, so they join the queue.
 void Peeler::take_cells(Index slice, bool early) {
-  const std::size_t modes = cells_.modes();
   const Index run = states_[slice].run;
   mark(slice, kPeeled);
+  // With an empty queue, only a slice that goes early can matter to another.
+  if (queue_.empty() && !early) return;
   disturbed_.clear();
-  for (std::size_t k = runs_[run]; k < runs_[run + 1]; ++k) {
-    const Index* link = links_[k];
-    bool gone = false;
-    for (std::size_t i = 1; i < modes; ++i) gone |= states_[link[i]].place == kPeeled;
-    for (std::size_t i = 1; i < modes && !gone; ++i) {
-      const Index place = states_[link[i]].place;
-      if (place == kAwaited && early) disturbed_.push_back(link[i]);
-      if (place >= kPeeled) continue;
-      queue_[place].sum -= cells_.balance(link[0]).value;
-      if (place > 0 && precedes(queue_[place], queue_[(place - 1) / 2])) sift_up(place);
+  cells_.with_modes([&](auto modes) {
+    for (std::size_t k = runs_[run], end = runs_[run + 1]; k < end; ++k) {
+      const Index* link = links_[k];
+      bool gone = false;
+      for (std::size_t i = 1; i < modes; ++i) gone |= states_[link[i]].place == kPeeled;
+      for (std::size_t i = 1; i < modes && !gone; ++i) {
+        const Index place = states_[link[i]].place;
+        if (place == kAwaited && early) disturbed_.push_back(link[i]);
+        if (place >= kPeeled) continue;
+        queue_[place].sum -= cells_.balance(link[0]).value;
+        if (place > 0 && precedes(queue_[place], queue_[(place - 1) / 2])) sift_up(place);
+      }
     }
-  }
+  });
   for (const Index other : disturbed_) {
     if (states_[other].place == kAwaited) enqueue(other, read(other));
   }
