@@ -19,6 +19,7 @@
 #' @section Errors, messages and interrupts:
 #' Errors have the class `boxclust_error`, and messages `boxclust_message`. At the console, a call
 #' that takes over two seconds shows a progress bar. Any call can be interrupted.
+#' @aliases boxclust-package NULL
 #' @keywords internal
 #' @useDynLib boxclust, .registration = TRUE
 #' @importFrom Rcpp sourceCpp

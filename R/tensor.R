@@ -39,6 +39,7 @@
 #'   vertices, or `NULL`. Each edge is then one cell, whichever way it is listed, self-loops are
 #'   ignored, and a box is a community of at least two vertices. An array may give both triangles or
 #'   leave one empty.
+#' @param ... Must be empty, so that a misspelt argument is an error.
 #' @return A `fuzzy_tensor`: plain R data, which [saveRDS()] keeps whole. See
 #'   [fuzzy_tensor-methods] for what can be done with it, and [boxclust-limits] for its size.
 #' @seealso [read_tensor()] for files.

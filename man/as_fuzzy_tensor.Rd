@@ -33,6 +33,8 @@ from \code{\link[=fuzzy_logistic]{fuzzy_logistic()}}, or \code{NULL}.}
 vertices, or \code{NULL}. Each edge is then one cell, whichever way it is listed, self-loops are
 ignored, and a box is a community of at least two vertices. An array may give both triangles or
 leave one empty.}
+
+\item{...}{Must be empty, so that a misspelt argument is an error.}
 }
 \value{
 A \code{fuzzy_tensor}: plain R data, which \code{\link[=saveRDS]{saveRDS()}} keeps whole. See

@@ -2,7 +2,6 @@
 % Please edit documentation in R/boxclust-package.R
 \docType{package}
 \name{boxclust-package}
-\alias{boxclust}
 \alias{boxclust-package}
 \title{boxclust: Summarize Boolean and Fuzzy Tensors with Dense Boxes}
 \description{
