@@ -28,8 +28,8 @@ read_columns <- function(table, typed) {
   list(table = table, columns = columns, rows = length(columns[[1]]), empty = empty)
 }
 
-# Labels that are whole numbers are read far quicker as integers. That keeps them as typed unless one
-# has a plus sign, or a later row is of another kind, in which case they are read as text after all.
+# Labels that are whole numbers are read far quicker as integers. That keeps them as typed unless
+# one has a plus sign or a later row is of another kind; then they are read as text after all.
 fread_columns <- function(table, typed) {
   read_typing <- function(typed) fread_rows(table, setdiff(seq_len(table$width), table$used[typed]))
   is_whole <- function(text) all(grepl("^(0|[1-9][0-9]{0,8})$", text, perl = TRUE))

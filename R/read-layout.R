@@ -230,7 +230,7 @@ describe_columns <- function(table, rows, numbers, given, wanted) {
       "If that line is data, use `header = FALSE`."
     )
   }
-  cells <- matrix(unlist(if (header) rows[-1] else rows), width)
+  cells <- matrix(c(if (!header) first, unlist(rows[-1])), width)
   names <- if (header) first else paste0("V", seq_len(width))
   used <- which(rowSums(cells != "") > 0 | (header & nzchar(first)))
   sample <- stats::setNames(lapply(used, function(column) cells[column, ]), names[used])

@@ -24,6 +24,9 @@ event_column <- function(x, events, arg) {
     }
     x <- events[[x]]
   }
+  if (!is.atomic(x) && !inherits(x, "POSIXlt")) {
+    refuse_argument(arg, "a vector, or the name of a column", x)
+  }
   if (!length(x) %in% c(1, nrow(events))) {
     fail(
       paste0("`", arg, "` has ", length(x), " values, and `events` has ", nrow(events), " rows."),
