@@ -14,7 +14,7 @@ struct FittedModel {
     const Rcpp::NumericVector excess = model["excess"];
     for (Box& box : boxes_from_r(model["boxes"], tensor.dim, tensor.tie)) {
       const double level = excess.at(boxes.size());
-      boxes.push_back({std::move(box), level > kRounding ? level : 0});
+      boxes.push_back({std::move(box), level > 0 ? level : 0});
     }
   }
 
