@@ -1,7 +1,8 @@
 #include "layer.h"
 
 #include <cstring>
-#include <numeric>
+
+#include "../core/sort.h"
 
 namespace boxclust {
 namespace {
@@ -169,20 +170,12 @@ std::size_t Layer::cheapest_pivot(const Box& box, std::size_t target, Index from
   const Elements& leads = box[core_.lead];
   const Index reach = target == core_.lead ? to : *std::max_element(leads.begin(), leads.end()) + 1;
   if (reach <= core_.lead_size()) return kNoMode;
-  std::size_t pivot = target;
-  // Stepping over an empty slice is not free.
-  std::size_t least = slices(target).begin[to] - slices(target).begin[from] + (to - from);
-  for (std::size_t mode = 0; mode < box.size(); ++mode) {
-    if (mode == target) continue;
+  return cheapest_mode(box.size(), [&](std::size_t mode) {
     const std::vector<std::size_t>& begin = slices(mode).begin;
-    std::size_t cost = 0;
-    for (const Index element : box[mode]) cost += begin[element + 1] - begin[element];
-    if (cost < least) {
-      least = cost;
-      pivot = mode;
-    }
-  }
-  return pivot;
+    // Stepping over an empty slice is not free.
+    return mode == target ? begin[to] - begin[from] + (to - from)
+                          : count_listed(box[mode], begin) + 1;
+  });
 }
 
 }  // namespace boxclust

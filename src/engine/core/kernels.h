@@ -51,6 +51,8 @@ struct Kernels {
   // `level`. A row of a band has kLanes levels, and kLanes sums followed by kLanes counts in
   // `masses`.
   double (*lift_gain)(const double* masses, const double* levels, const Tiles& tiles, double level);
+  // Takes `level` into the greatest and the second greatest level of these tiles.
+  void (*paint)(double* top, double* second, const Tiles& tiles, double level);
 };
 
 const Kernels& portable_kernels();

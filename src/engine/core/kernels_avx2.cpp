@@ -176,6 +176,14 @@ BOXCLUST_AVX2 std::size_t find_last(const std::int32_t* keys, std::size_t length
   }
 }
 
+// `values` in the band's wanted lanes, and 0 in the others.
+BOXCLUST_AVX2 inline __m256d in_lanes(__m256d values, const Band& band) {
+  const __m256i bits = _mm256_setr_epi64x(1, 2, 4, 8);
+  const __m256i wanted =
+      _mm256_cmpeq_epi64(_mm256_and_si256(_mm256_set1_epi64x(band.lanes), bits), bits);
+  return _mm256_and_pd(values, _mm256_castsi256_pd(wanted));
+}
+
 // The gains of `Width` bands at once, which keeps as many additions in flight.
 template <std::size_t Width>
 BOXCLUST_AVX2 inline void lift_bands(const double* masses, const double* levels, const Tiles& tiles,
@@ -204,13 +212,10 @@ BOXCLUST_AVX2 inline void lift_bands(const double* masses, const double* levels,
       }
     }
   }
-  const __m256i bits = _mm256_setr_epi64x(1, 2, 4, 8);
 #pragma GCC unroll 4
   for (std::size_t k = 0; k < Width; ++k) {
     if (levels == nullptr) gains[k] = after * (gains[k] + gains[k] - counts[k] * after);
-    const __m256i wanted =
-        _mm256_cmpeq_epi64(_mm256_and_si256(_mm256_set1_epi64x(bands[k].lanes), bits), bits);
-    total += _mm256_and_pd(gains[k], _mm256_castsi256_pd(wanted));
+    total += in_lanes(gains[k], bands[k]);
   }
 }
 
@@ -228,10 +233,24 @@ BOXCLUST_AVX2 double lift_gain(const double* masses, const double* levels, const
   return (total[0] + total[1]) + (total[2] + total[3]);
 }
 
+BOXCLUST_AVX2 void paint(double* top, double* second, const Tiles& tiles, double level) {
+  for (const Band* band = tiles.bands; band != tiles.bands + tiles.band_count; ++band) {
+    const __m256d own = in_lanes(_mm256_set1_pd(level), *band);
+    for (std::size_t r = 0; r < tiles.row_count; ++r) {
+      const std::size_t first = (band->band * tiles.band_rows + tiles.rows[r]) * kLanes;
+      const __m256d before = _mm256_loadu_pd(top + first);
+      _mm256_storeu_pd(second + first,
+                       _mm256_max_pd(_mm256_loadu_pd(second + first), _mm256_min_pd(before, own)));
+      _mm256_storeu_pd(top + first, _mm256_max_pd(before, own));
+    }
+  }
+}
+
 }  // namespace
 
 const Kernels* avx2_kernels() {
-  static const Kernels kernels{add_bytes, add_words, range, find_first, find_last, lift_gain};
+  static const Kernels kernels{add_bytes, add_words, range, find_first,
+                               find_last, lift_gain, paint};
   return __builtin_cpu_supports("avx2") ? &kernels : nullptr;
 }
 

@@ -68,11 +68,29 @@ double lift_gain(const double* masses, const double* levels, const Tiles& tiles,
   return (total[0] + total[1]) + (total[2] + total[3]);
 }
 
+void paint(double* top, double* second, const Tiles& tiles, double level) {
+  for (const Band* band = tiles.bands; band != tiles.bands + tiles.band_count; ++band) {
+    for (std::size_t r = 0; r < tiles.row_count; ++r) {
+      const std::size_t first = (band->band * tiles.band_rows + tiles.rows[r]) * kLanes;
+      for (std::size_t i = 0; i < kLanes; ++i) {
+        const double own = (band->lanes >> i & 1U) != 0 ? level : 0;
+        second[first + i] = std::max(second[first + i], std::min(top[first + i], own));
+        top[first + i] = std::max(top[first + i], own);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 const Kernels& portable_kernels() {
-  static const Kernels kernels{
-      add_fibers<std::uint8_t>, add_fibers<std::uint16_t>, range, find_first, find_last, lift_gain};
+  static const Kernels kernels{add_fibers<std::uint8_t>,
+                               add_fibers<std::uint16_t>,
+                               range,
+                               find_first,
+                               find_last,
+                               lift_gain,
+                               paint};
   return kernels;
 }
 

@@ -1,6 +1,7 @@
 #ifndef BOXCLUST_CORE_SORT_H
 #define BOXCLUST_CORE_SORT_H
 
+#include <algorithm>
 #include <numeric>
 
 #include "box.h"
@@ -20,6 +21,21 @@ std::vector<std::size_t> sort_by_key(std::vector<Item>& items, std::size_t keys,
   items.swap(sorted);
   begin.pop_back();
   return begin;
+}
+
+// The number of items that have one of these keys, given where each key's items begin.
+inline std::size_t count_listed(const Elements& keys, const std::vector<std::size_t>& begin) {
+  std::size_t count = 0;
+  for (const Index key : keys) count += begin[key + 1] - begin[key];
+  return count;
+}
+
+// The first mode of least cost(mode).
+template <class Cost>
+std::size_t cheapest_mode(std::size_t modes, Cost cost) {
+  std::pair<std::size_t, std::size_t> least{cost(0), 0};
+  for (std::size_t mode = 1; mode < modes; ++mode) least = std::min(least, {cost(mode), mode});
+  return least.second;
 }
 
 inline Elements count_up_to(std::size_t size, std::size_t from = 0) {

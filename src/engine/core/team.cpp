@@ -5,6 +5,19 @@
 
 namespace boxclust {
 
+namespace {
+
+// Watches for a few microseconds, since even yielding the processor takes about one.
+template <class Test>
+bool comes_true(Test test) {
+  for (int spin = 0; spin < 8192; ++spin) {
+    if (test()) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
 void Team::for_each(std::size_t jobs, const Job& job) {
   if (jobs <= 1 || size_ == 1) {
     for (std::size_t i = 0; i < jobs; ++i) {
@@ -20,7 +33,7 @@ void Team::for_each(std::size_t jobs, const Job& job) {
   announce();
   work(0);
   open_.store(false);
-  while (busy_.load() != 0) std::this_thread::yield();
+  while (!comes_true([&] { return busy_.load() == 0; })) std::this_thread::yield();
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
@@ -47,10 +60,10 @@ void Team::announce() {
 // Rounds can be microseconds apart, less than a wake-up takes, so a helper spins before it sleeps.
 void Team::await_round(std::size_t seen) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
-  while (round_.load() == seen && std::chrono::steady_clock::now() < deadline) {
+  do {
+    if (comes_true([&] { return round_.load() != seen; })) return;
     std::this_thread::yield();
-  }
-  if (round_.load() != seen) return;
+  } while (std::chrono::steady_clock::now() < deadline);
   std::unique_lock<std::mutex> lock(mutex_);
   ++asleep_;
   wake_.wait(lock, [&] { return round_.load() != seen; });

@@ -25,8 +25,7 @@ std::vector<std::vector<std::size_t>> list_orders(std::size_t modes, bool exhaus
 // Words are quicker than lists for as long as they take little more room.
 std::unique_ptr<Bits> make_bits(const Tensor& tensor, bool masked, Team& team) {
   const auto longest = *std::max_element(tensor.dim.begin(), tensor.dim.end());
-  const double words =
-      tensor.cells() / longest * static_cast<double>(round_up(longest, kWordBits)) / kWordBits;
+  const double words = tensor.cells() / longest * static_cast<double>(words_for(longest));
   if (tensor.dense() || words <= 4 * static_cast<double>(tensor.stored))
     return pack_bits(tensor, masked, team);
   return list_bits(tensor, masked, team);

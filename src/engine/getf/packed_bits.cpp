@@ -57,7 +57,7 @@ class PackedBits : public Bits {
       : Bits(sizes, has_mask, observed),
         team_(team),
         packed_(static_cast<std::size_t>(std::max_element(dim.begin(), dim.end()) - dim.begin())),
-        words_(round_up(dim[packed_], kWordBits) / kWordBits),
+        words_(words_for(dim[packed_])),
         strides_(dim.size(), 0) {
     std::size_t size = words_;
     for (std::size_t mode = 0; mode < dim.size(); ++mode) {
@@ -104,8 +104,7 @@ class PackedBits : public Bits {
   }
 
   void set(Plane plane, const Cell& cell) override {
-    planes_[plane][offset(cell) + cell[packed_] / kWordBits] |= Word{1}
-                                                                << cell[packed_] % kWordBits;
+    set_bit(&planes_[plane][offset(cell)], cell[packed_]);
   }
 
   std::vector<double> count(Plane plane, const Box& box, std::size_t mode,
@@ -208,8 +207,7 @@ class PackedBits : public Bits {
 
   std::vector<Word> to_words(const Elements& elements) const {
     std::vector<Word> words(words_, 0);
-    for (const Index element : elements)
-      words[element / kWordBits] |= Word{1} << element % kWordBits;
+    for (const Index element : elements) set_bit(words.data(), element);
     return words;
   }
 

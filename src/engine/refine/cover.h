@@ -6,13 +6,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "../core/box.h"
 #include "../core/buffer.h"
+#include "../core/word.h"
 
 namespace boxclust {
 
-using Word = std::uint64_t;
-constexpr std::size_t kWordBits = 64;
 constexpr std::size_t kNoBox = ~std::size_t{0};
 
 // A box in a layout's ranks and units.
@@ -78,10 +76,6 @@ class Cover {
   }
 
  private:
-  static std::size_t first_bit(Word bits) {
-    return static_cast<std::size_t>(__builtin_ctzll(bits));
-  }
-
   Word shared(const Cell& cell, std::size_t word, std::size_t skip) const {
     Word bits = ~Word{0};
     for (std::size_t mode = 0; mode < dim_.size(); ++mode) {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "measure.h"
+#include "table.h"
 
 namespace boxclust {
 
@@ -33,20 +34,14 @@ class Model {
   bool is_worth_preparing(Index box) const;
   void prepare(const std::vector<Index>& boxes);
   void push(Index box);
-  // The gains that the last push changed, which pop() puts back.
+  // The gains that the last push changed.
   const std::vector<Change>& last_changes() const { return changes_.back(); }
-  void pop();
+  // Undoes the last push, and gives its changes.
+  std::vector<Change> pop();
   // Stops keeping the gain of a box that is not chosen and never will be.
-  void retire(Index box) { states_[box] = State::kRetired; }
+  void retire(Index box);
 
  private:
-  enum class State : std::uint8_t { kCandidate, kChosen, kRetired };
-  struct Table {
-    Partition partition;
-    std::vector<double> masses;
-
-    std::size_t bytes() const;
-  };
   struct Tools {
     Measurer measurer;
     Partitioner partitioner;
@@ -60,8 +55,7 @@ class Model {
   void build_tables(Index box, std::size_t worker, Use use);
   void store(Index box, Table table);
   void discard(Index box);
-  void update_gains(const Table& table, double level);
-  bool paint(const Partition& partition);
+  void update_gains(Table& table, double level);
 
   const Context& context_;
   const std::vector<Box>& boxes_;
@@ -71,7 +65,7 @@ class Model {
   std::vector<BoxMeasure> measures_;
   std::vector<double> levels_;
   std::vector<double> gains_;
-  std::vector<State> states_;
+  std::vector<Standing> standings_;
   std::vector<Index> chosen_;
   std::vector<double> rss_;
   std::vector<std::vector<Change>> changes_;
@@ -82,10 +76,8 @@ class Model {
   // A removal makes the selection push the same small boxes again.
   std::vector<std::unique_ptr<Table>> cache_;
   std::size_t cached_bytes_ = 0;
-  // The greatest and the second greatest level of the chosen boxes on each tile.
-  std::vector<double> top_;
-  std::vector<double> second_;
-  std::vector<double> taken_;
+  std::size_t cache_budget_;
+  Lifter lifter_;
 };
 
 }  // namespace boxclust

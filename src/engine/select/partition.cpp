@@ -20,6 +20,13 @@ Box half_of(const Partition& partition, bool upper) {
 
 }  // namespace
 
+std::size_t Partition::bytes() const {
+  std::size_t numbers = held_rows.size();
+  for (const Elements& side : box) numbers += 2 * side.size();
+  return sizeof(Index) * numbers + sizeof(Word) * held_columns.size() +
+         sizeof(Overlap) * overlaps.size();
+}
+
 std::vector<std::vector<Elements>> Partition::members() const {
   std::vector<std::vector<Elements>> result(box.size());
   for (std::size_t mode = 0; mode < box.size(); ++mode) {
@@ -128,40 +135,38 @@ void Partitioner::list_overlaps(Partition& partition) {
     partition.row_stride[mode] = partition.rows;
     partition.rows *= partition.class_count[mode];
   }
-  std::vector<std::uint8_t> held(partition.bands() * kLanes, 0);
+  const std::size_t words = words_for(partition.bands() * kLanes);
+  std::vector<std::uint8_t> held(partition.class_count[partition.column_mode], 0);
   Elements classes(held.size() + 1);
-  std::vector<Index> rows;
-  std::vector<Band> bands;
   partition.overlaps.reserve(met_.size());
+  partition.held_columns.resize(met_.size() * words);
+  rows_.clear();
   for (std::size_t k = 0; k < met_.size(); ++k) {
-    rows.assign(1, 0);
-    bands.clear();
+    const std::size_t first_row = rows_.size();
+    rows_.push_back(0);
     for (std::size_t mode = 0; mode < modes; ++mode) {
-      const std::vector<Index>& class_of = partition.class_of[mode];
-      for (std::size_t i = runs_[k * modes + mode]; i < runs_[k * modes + mode + 1]; ++i) {
-        held[class_of[positions_[i]]] = 1;
-      }
+      const Index* class_of = partition.class_of[mode].data();
+      const Index* first = &positions_[runs_[k * modes + mode]];
+      const Index* last = first + (runs_[k * modes + mode + 1] - runs_[k * modes + mode]);
       if (mode == partition.column_mode) {
-        for (Index band = 0; band < partition.bands(); ++band) {
-          Index lanes = 0;
-          for (Index lane = 0; lane < kLanes; ++lane)
-            lanes |= Index{held[band * kLanes + lane]} << lane;
-          if (lanes != 0) bands.push_back({band, lanes});
-        }
-      } else {
-        std::size_t count = 0;
-        for (Index c = 0; c < partition.class_count[mode]; ++c) {
-          classes[count] = c;
-          count += held[c];
-        }
-        const std::size_t filled = rows.size();
-        rows.resize(filled * count);
-        expand_offsets(rows.data(), filled, classes.data(), count, partition.row_stride[mode]);
+        for (; first != last; ++first)
+          set_bit(&partition.held_columns[k * words], class_of[*first]);
+        continue;
       }
-      std::fill_n(held.begin(), partition.class_count[mode], 0);
+      for (; first != last; ++first) held[class_of[*first]] = 1;
+      std::size_t count = 0;
+      for (Index c = 0; c < partition.class_count[mode]; ++c) {
+        classes[count] = c;
+        count += std::exchange(held[c], 0);
+      }
+      const std::size_t filled = rows_.size() - first_row;
+      rows_.resize(first_row + filled * count);
+      expand_offsets(&rows_[first_row], filled, classes.data(), count, partition.row_stride[mode]);
     }
-    partition.overlaps.push_back({met_[k], rows, bands});
+    partition.overlaps.push_back(
+        {met_[k], static_cast<Index>(rows_.size() - first_row), first_row, k * words});
   }
+  partition.held_rows = rows_;
 }
 
 std::vector<double> count_tile_cells(const Partition& partition, const Tie& tie) {

@@ -8,6 +8,7 @@
 #include <functional>
 
 #include "../core/kernels.h"
+#include "../core/word.h"
 #include "../tensor/cell_index.h"
 
 namespace boxclust {
@@ -18,12 +19,14 @@ struct Partition {
   // The tiles that another box holds.
   struct Overlap {
     Index box;
-    std::vector<Index> rows;
-    std::vector<Band> bands;
+    Index row_count;
+    std::size_t first_row;   // in `held_rows`
+    std::size_t first_word;  // in `held_columns`
   };
 
   std::size_t bands() const { return round_up(class_count[column_mode], kLanes) / kLanes; }
   std::size_t slots() const { return bands() * rows * kLanes; }
+  std::size_t bytes() const;
   // A tile's slot is the sum of these over its classes.
   Index slot_part(std::size_t mode, Index of_class) const {
     constexpr auto kWidth = static_cast<Index>(kLanes);
@@ -56,14 +59,29 @@ struct Partition {
     });
   }
 
+  // The overlap's tiles in the bands [from, to), which are numbered from 0 and listed in `room`.
+  Tiles tiles(const Overlap& overlap, std::size_t from, std::size_t to, Band* room) const {
+    constexpr std::size_t kBands = kWordBits / kLanes;
+    constexpr Word kLaneBits = (Word{1} << kLanes) - 1;
+    std::size_t count = 0;
+    for (std::size_t band = from; band < to;) {
+      const std::size_t end = std::min(to, round_up(band + 1, kBands));
+      Word bits = held_columns[overlap.first_word + band / kBands] >> band % kBands * kLanes;
+      for (band = bits == 0 ? end : band; band < end; ++band, bits >>= kLanes) {
+        room[count] = {static_cast<Index>(band - from), static_cast<Index>(bits & kLaneBits)};
+        count += (bits & kLaneBits) != 0 ? 1 : 0;
+      }
+    }
+    return {&held_rows[overlap.first_row], overlap.row_count, room, count, rows};
+  }
+
   template <class Visit>
   void for_each_slot(const Overlap& overlap, Visit visit) const {
-    for (const Band& band : overlap.bands) {
-      for (std::size_t lane = 0; lane < kLanes; ++lane) {
-        if ((band.lanes >> lane & 1U) == 0) continue;
-        const std::size_t first = std::size_t{band.band} * rows * kLanes + lane;
-        for (const Index row : overlap.rows) visit(first + row * kLanes);
-      }
+    const Index* held = &held_rows[overlap.first_row];
+    for (Index column = 0; column < class_count[column_mode]; ++column) {
+      if (!has_bit(&held_columns[overlap.first_word], column)) continue;
+      const std::size_t first = slot_part(column_mode, column);
+      for (Index r = 0; r < overlap.row_count; ++r) visit(first + held[r] * kLanes);
     }
   }
 
@@ -74,6 +92,8 @@ struct Partition {
   Index rows = 1;
   std::vector<Index> row_stride;
   std::vector<Overlap> overlaps;
+  std::vector<Index> held_rows;
+  std::vector<Word> held_columns;
 };
 
 constexpr double kMaxTiles = 1 << 20;
@@ -104,6 +124,7 @@ class Partitioner {
   std::vector<Index> met_;
   std::vector<Index> positions_;
   std::vector<std::size_t> runs_;
+  std::vector<Index> rows_;
 };
 
 // The number of cells in each tile, by slot, the diagonal of tied modes aside.

@@ -17,8 +17,9 @@ class Leaderboard {
 
   bool has(Index item) const { return scores_[item] != kAbsent; }
   void set(Index item, double score) {
-    scores_[item] = score;
-    stale_[item / kBlock] = 1;
+    double& best = best_[item / kBlock];
+    if (std::exchange(scores_[item], score) == best && score < best) stale_[item / kBlock] = 1;
+    best = std::max(best, score);
   }
 
   double best() {
@@ -120,8 +121,7 @@ class Selector {
   void remove(Index box) {
     for (bool found = false; !found;) {
       const Index last = model_.chosen().back();
-      const std::vector<Model::Change> changes = model_.last_changes();
-      model_.pop();
+      const std::vector<Model::Change> changes = model_.pop();
       found = last == box;
       removals_.set(last, Leaderboard::kAbsent);
       if (!found) additions_.set(last, model_.gain(last));

@@ -52,18 +52,8 @@ CellIndex::CellIndex(const Tensor& tensor, const std::vector<Box>& boxes, Team& 
 }
 
 std::size_t CellIndex::lightest_mode(const Box& box) const {
-  std::size_t lightest = 0;
-  std::size_t least = std::numeric_limits<std::size_t>::max();
-  for (std::size_t mode = 0; mode < box.size(); ++mode) {
-    const std::vector<std::size_t>& begin = slices_[mode].begin;
-    std::size_t entries = 0;
-    for (const Index element : box[mode]) entries += begin[element + 1] - begin[element];
-    if (entries < least) {
-      least = entries;
-      lightest = mode;
-    }
-  }
-  return lightest;
+  return cheapest_mode(
+      box.size(), [&](std::size_t mode) { return count_listed(box[mode], slices_[mode].begin); });
 }
 
 }  // namespace boxclust
