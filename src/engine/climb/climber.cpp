@@ -8,6 +8,7 @@ namespace boxclust {
 namespace {
 
 constexpr std::ptrdiff_t kMaxStragglers = 8;
+constexpr double kDearSlice = 16;
 
 std::ptrdiff_t count_from(const Elements& elements, Index first) {
   return std::count_if(elements.begin(), elements.end(),
@@ -37,30 +38,33 @@ class alignas(64) Climber {
     }
   }
 
-  void climb(const Starts& starts, std::size_t start, bool grow, Visited& visited) {
+  [[gnu::flatten]] void climb(const Starts& starts, std::size_t start, bool grow,
+                              Visited& visited) {
     starts.get(start, start_);
     for (std::size_t mode = 0; mode < modes_; ++mode) {
       for (Index& element : start_[mode]) element = layout_.rank[mode][element];
     }
     restart(grow ? Role::kPinned : Role::kMember);
+    bool recorded = false;
     double before = -std::numeric_limits<double>::infinity();
     // The second test ends a climb that rounding would send in circles.
     for (Move move = next_move(); move.mode != kNoMode && power_ > before; move = next_move()) {
       team_.check();
       before = power_;
       hash_.toggle(move.mode, move.element);
-      // With pinned members, where a climb leads depends on its start.
-      const bool landmark = !grow && hash_.is_landmark();
-      if (landmark) visited.prefetch(hash_);
+      // With pinned members, where a climb leads depends on its start. A look-up costs as much as a
+      // cheap move, which hides its wait.
+      const bool dear = layout_.core.partial || cells_ >= kDearSlice * size(move.mode);
+      recorded = !grow && (dear || hash_.is_landmark());
+      if (recorded && dear && visited.visit(hash_)) return;
+      if (recorded && !dear) visited.prefetch(hash_);
       apply(move);
-      if (landmark && visited.visit(hash_)) return;
-      moved_ = true;
+      if (recorded && !dear && visited.visit(hash_)) return;
     }
     if (grow) {
       set_start_roles(Role::kMember);
       if (next_move().mode != kNoMode) return;
     }
-    const bool recorded = !grow && moved_ && hash_.is_landmark();
     if (recorded || !visited.visit(hash_))
       maxima_.push_back({power_, layout_.to_original(box_.members)});
   }
@@ -77,7 +81,6 @@ class alignas(64) Climber {
     if (mask_) mask_->restart(box_);
     set_start_roles(role);
     hash_ = {};
-    moved_ = false;
     for (std::size_t mode = 0; mode < modes_; ++mode) {
       if (mode == layout_.tie.second) continue;
       for (const Index element : start_[mode]) hash_.toggle(mode, element);
@@ -282,7 +285,6 @@ class alignas(64) Climber {
   Box sorted_;  // the members in order, for `baselines_`
   Box start_;
   BoxHash hash_;
-  bool moved_ = false;
   std::int64_t total_ = 0;
   std::int64_t masked_ = 0;
   double cells_ = 0;

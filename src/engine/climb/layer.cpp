@@ -72,21 +72,21 @@ void transpose_matrices(const Value* from, Value* to, std::size_t rows, std::siz
                   });
 }
 
-// A stable counting sort into the slices of `mode`. each(use) calls use(cell, value) on all cells.
-template <class Each>
-Layer::Slices sort_into_slices(const std::vector<Index>& dim, std::size_t mode, Each each) {
-  const std::size_t modes = dim.size();
+// A stable counting sort into the slices of `mode`. each(use) calls use(coordinate, value) on all
+// cells, where coordinate(mode) gives the cell's element.
+template <class Count, class Each>
+Layer::Slices sort_into_slices(Index size, Count modes, std::size_t mode, Each each) {
   Layer::Slices slices;
-  slices.begin.assign(std::size_t{dim[mode]} + 2, 0);
-  each([&](const Index* cell, Index) { slices.begin[cell[mode] + 2] += modes; });
+  slices.begin.assign(std::size_t{size} + 2, 0);
+  each([&](auto coordinate, Index) { slices.begin[coordinate(mode) + 2] += modes; });
   std::partial_sum(slices.begin.begin(), slices.begin.end(), slices.begin.begin());
   slices.entries = Buffer<Index>(slices.begin.back());
-  each([&](const Index* cell, Index value) {
-    std::size_t& next = slices.begin[cell[mode] + 1];
+  each([&](auto coordinate, Index value) {
+    std::size_t& next = slices.begin[coordinate(mode) + 1];
     Index* entry = &slices.entries[next];
     next += modes;
-    for (std::size_t other = 0; other < modes; ++other)
-      entry[other] = other == mode ? value : cell[other];
+    for (std::size_t other = 0; other < modes; ++other) entry[other] = coordinate(other);
+    entry[mode] = value;
   });
   return slices;
 }
@@ -107,8 +107,14 @@ Core::Core(const std::vector<Index>& tensor_dim, std::size_t lead_mode, Index le
   }
 }
 
-Layer::Layer(const std::vector<Index>& dim, const Core& core, const Tie& tie, bool bytes)
-    : dim_(dim), core_(core), skipped_(tie.second), bytes_(bytes) {
+Layer::Layer(const std::vector<Index>& dim, const Core& core, const Tie& tie, bool bytes,
+             const Team& team)
+    : dim_(dim),
+      core_(core),
+      team_(team),
+      skipped_(tie.second),
+      bytes_(bytes),
+      sliced_(dim.size()) {
   for (std::size_t copy = 0; copy < dim.size(); ++copy) {
     const std::size_t size = copy == skipped_ ? 0 : core.cells + kPadding;
     if (bytes) {
@@ -134,34 +140,90 @@ void Layer::transpose(Team& team) {
   }
 }
 
-void Layer::build_slices() const {
-  const std::lock_guard<std::mutex> lock(slicing_);
-  if (sliced_.load()) return;
-  const std::size_t modes = dim_.size();
+// A thread that would wait for its mode builds another meanwhile.
+void Layer::build_slices(std::size_t wanted) const {
+  const auto build = [&](std::size_t mode, bool waits) {
+    std::unique_lock<std::mutex> lock(sliced_[mode].building, std::try_to_lock);
+    if (!lock && waits) lock.lock();
+    if (lock && !sliced_[mode].ready.load()) build_mode(mode);
+  };
+  build(core_.lead, true);
+  for (std::size_t mode = 0; mode < dim_.size(); ++mode) build(mode, false);
+  build(wanted, true);
+}
+
+void Layer::build_mode(std::size_t mode) const {
   const std::size_t lead = core_.lead;
-  slices_.resize(modes);
-  slices_[lead] = sort_into_slices(dim_, lead, [&](auto use) {
-    for (const std::vector<Index>& part : rest_) {
-      for (std::size_t i = 0; i < part.size(); i += modes + 1) use(&part[i], part[i + modes]);
-    }
-  });
-  rest_.clear();
-  const Slices& by_lead = slices_[lead];
-  for (std::size_t mode = 0; mode < modes; ++mode) {
-    if (mode == lead) continue;
-    slices_[mode] = sort_into_slices(dim_, mode, [&](auto use) {
-      Cell cell{};
-      for (Index element = 0; element < dim_[lead]; ++element) {
-        for (std::size_t i = by_lead.begin[element]; i < by_lead.begin[element + 1]; i += modes) {
-          for (std::size_t other = 0; other < modes; ++other) {
-            cell[other] = other == lead ? element : by_lead.entries[i + other];
-          }
-          use(cell.data(), by_lead.entries[i + lead]);
-        }
+  const Slices& by_lead = sliced_[lead].slices;
+  with_mode_count(dim_.size(), [&](auto modes) {
+    const auto each_of_rest = [&](auto use) {
+      for (const std::vector<Index>& part : rest_) {
+        team_.check();
+        for (std::size_t i = 0; i < part.size(); i += modes + 1)
+          use([cell = &part[i]](std::size_t of) { return cell[of]; }, part[i + modes]);
       }
-    });
+    };
+    const auto each_by_lead = [&](auto use) {
+      for (Index element = core_.lead_size(); element < dim_[lead]; ++element) {
+        team_.check();
+        const Index* end = by_lead.first(element + 1);
+        for (const Index* entry = by_lead.first(element); entry != end; entry += modes)
+          use([=](std::size_t of) { return of == lead ? element : entry[of]; }, entry[lead]);
+      }
+    };
+    sliced_[mode].slices = mode == lead ? sort_into_slices(dim_[mode], modes, mode, each_of_rest)
+                                        : sort_into_slices(dim_[mode], modes, mode, each_by_lead);
+  });
+  if (mode == lead) rest_.clear();
+  sliced_[mode].ready.store(true, std::memory_order_release);
+}
+
+const Index* Layer::end_below(std::size_t mode, Index element, Index limit) const {
+  const Index* first = slices(mode).first(element);
+  const Index* last = slices(mode).first(element + 1);
+  if (limit <= core_.lead_size()) return first;
+  if (limit >= dim_[core_.lead]) return last;
+  const std::size_t modes = dim_.size();
+  for (auto count = static_cast<std::size_t>(last - first) / modes; count > 0;) {
+    const std::size_t half = count / 2;
+    const bool below = first[half * modes + core_.lead] < limit;
+    first += below ? (count - half) * modes : 0;
+    count = half;
   }
-  sliced_.store(true, std::memory_order_release);
+  return first;
+}
+
+Layer::Filter::Filter(const BoxMarks& marks, std::size_t modes, std::size_t pivot,
+                      std::size_t target, Index from, Index to)
+    : modes_(modes),
+      target_(target),
+      from_(pivot == target ? 0 : from),
+      length_(pivot == target ? ~Index{0} : to - from) {
+  for (std::size_t mode = 0; mode < modes; ++mode) {
+    if (mode == pivot || mode == target) continue;
+    tested_[tests_] = mode;
+    marks_[tests_++] = marks.of(mode);
+  }
+}
+
+// Whether an entry passes is a coin toss, so no loop branches on it.
+std::size_t Layer::Filter::sift(const Index*& next, const Index* end, const Index** kept) const {
+  const Index* entry = next;
+  next = end = entry + std::min(static_cast<std::size_t>(end - entry), kBatch * modes_);
+  std::size_t count = 0;
+  for (; entry != end; entry += modes_) {
+    kept[count] = entry;
+    const bool marked = tests_ == 0 || marks_[0][entry[tested_[0]]] != 0;
+    count += static_cast<std::size_t>(entry[target_] - from_ < length_) & (marked ? 1U : 0U);
+  }
+  for (std::size_t test = 1; test < tests_; ++test) {
+    const std::size_t listed = std::exchange(count, 0);
+    for (std::size_t k = 0; k < listed; ++k) {
+      kept[count] = kept[k];
+      count += marks_[test][kept[k][tested_[test]]] != 0 ? 1 : 0;
+    }
+  }
+  return count;
 }
 
 // The mode whose slices hold the fewest entries to scan, or none if the core has all the cells.

@@ -69,12 +69,15 @@ class Layer {
  public:
   // An entry is a cell's coordinates, with its value in place of the slice's own coordinate.
   struct Slices {
+    const Index* first(Index element) const { return &entries[begin[element]]; }
+
     std::vector<std::size_t> begin;
     Buffer<Index> entries;
   };
 
   // A layer of bytes holds only 0 and 1. The second mode of a tie gets no copy.
-  Layer(const std::vector<Index>& dim, const Core& core, const Tie& tie, bool bytes);
+  Layer(const std::vector<Index>& dim, const Core& core, const Tie& tie, bool bytes,
+        const Team& team);
 
   // To fill the layer: either set every stored cell, or write the first copy and transpose it.
   // A cell outside the core is appended to `rest`, which must come back through keep().
@@ -102,33 +105,35 @@ class Layer {
 
   // Sorted by the lead mode within a slice. Built on first use: many searches never leave the core.
   const Slices& slices(std::size_t mode) const {
-    if (!sliced_.load(std::memory_order_acquire)) build_slices();
-    return slices_[mode];
+    if (!sliced_[mode].ready.load(std::memory_order_acquire)) build_slices(mode);
+    return sliced_[mode].slices;
   }
+
+  // Where the entries of a slice that is not the lead's reach the lead element `limit`.
+  const Index* end_below(std::size_t mode, Index element, Index limit) const;
 
   // visit(cell, value) for the cells outside the core that lie in the cross-section of the marked
   // `box` and whose element of `target` is in [from, to).
   template <class Visit>
   void for_each_crossing(const Box& box, const BoxMarks& marks, std::size_t target, Index from,
                          Index to, Visit visit) const {
-    const std::size_t modes = box.size();
     const std::size_t pivot = cheapest_pivot(box, target, from, to);
     if (pivot == kNoMode) return;
-    const Slices& pivot_slices = slices(pivot);
+    const Slices& own = slices(pivot);
     const bool ordered = target == core_.lead && pivot != target;
+    const Filter filter(marks, box.size(), pivot, target, from, to);
+    std::array<const Index*, Filter::kBatch> kept;
     Cell cell{};
     const auto scan = [&](Index element) {
-      const Index* entry = &pivot_slices.entries[pivot_slices.begin[element]];
-      const Index* end = &pivot_slices.entries[pivot_slices.begin[element + 1]];
-      for (; entry != end && !(ordered && entry[target] >= to); entry += modes) {
-        bool inside = pivot == target || entry[target] - from < to - from;
-        for (std::size_t mode = 0; mode < modes; ++mode) {
-          if (mode != pivot && mode != target) inside &= marks.has(mode, entry[mode]);
+      const Index* next = ordered ? end_below(pivot, element, from) : own.first(element);
+      const Index* end = ordered ? end_below(pivot, element, to) : own.first(element + 1);
+      while (next != end) {
+        const std::size_t count = filter.sift(next, end, kept.data());
+        for (std::size_t k = 0; k < count; ++k) {
+          for (std::size_t mode = 0; mode < box.size(); ++mode) cell[mode] = kept[k][mode];
+          cell[pivot] = element;
+          visit(cell, kept[k][pivot]);
         }
-        if (!inside) continue;
-        for (std::size_t mode = 0; mode < modes; ++mode) cell[mode] = entry[mode];
-        cell[pivot] = element;
-        visit(cell, entry[pivot]);
       }
     };
     if (pivot == target) {
@@ -139,19 +144,47 @@ class Layer {
   }
 
  private:
-  void build_slices() const;
+  // Picks the entries of slices of `pivot` whose element of `target` is in [from, to), and whose
+  // others are marked.
+  class Filter {
+   public:
+    static constexpr std::size_t kBatch = 256;
+
+    Filter(const BoxMarks& marks, std::size_t modes, std::size_t pivot, std::size_t target,
+           Index from, Index to);
+
+    // Reads up to kBatch entries, lists those that pass and gives their number.
+    std::size_t sift(const Index*& next, const Index* end, const Index** kept) const;
+
+   private:
+    std::size_t modes_;
+    std::size_t target_;
+    Index from_;
+    Index length_;
+    std::size_t tests_ = 0;
+    std::array<std::size_t, kMaxModes> tested_;
+    std::array<const Index*, kMaxModes> marks_;
+  };
+
+  struct Sliced {
+    Slices slices;
+    std::atomic<bool> ready{false};
+    std::mutex building;
+  };
+
+  void build_slices(std::size_t wanted) const;
+  void build_mode(std::size_t mode) const;
   std::size_t cheapest_pivot(const Box& box, std::size_t target, Index from, Index to) const;
 
   std::vector<Index> dim_;
   const Core& core_;
+  const Team& team_;
   std::size_t skipped_;
   bool bytes_;
   std::vector<Buffer<std::uint8_t>> byte_copies_;
   std::vector<Buffer<std::uint16_t>> word_copies_;
   mutable std::vector<std::vector<Index>> rest_;
-  mutable std::vector<Slices> slices_;
-  mutable std::atomic<bool> sliced_{false};
-  mutable std::mutex slicing_;
+  mutable std::vector<Sliced> sliced_;
 };
 
 inline void Layer::set(const Cell& cell, Index value, std::vector<Index>& rest) {

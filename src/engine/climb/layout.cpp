@@ -230,14 +230,14 @@ Layout::Layout(const Shifted& shifted, Team& team)
       fill_stored_cells(tensor, *this, layer, team, code);
     }
   };
-  values.emplace(dim, core, tie, rounding == 0);
+  values.emplace(dim, core, tie, rounding == 0, team);
   if (margins.complete && !folded) {
     fill(*values, [coder](const Cell&, double value) { return coder.code(value); });
   } else {
     fill(*values, coder);
   }
   if (!margins.complete) {
-    mask.emplace(dim, core, tie, true);
+    mask.emplace(dim, core, tie, true, team);
     fill(*mask, [&](const Cell&, double value) {
       return static_cast<Index>(std::isnan(value) != mask_is_observed);
     });

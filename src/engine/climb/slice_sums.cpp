@@ -2,8 +2,16 @@
 
 namespace boxclust {
 
+namespace {
+
+constexpr std::size_t kBatch = 1024;
+
+}  // namespace
+
 SliceSums::SliceSums(const Layout& layout, const Layer& layer, const Kernels& kernels)
-    : layout_(layout), layer_(layer) {
+    : layout_(layout),
+      layer_(layer),
+      addends_(layout.core.partial ? kBatch * layout.dim.size() : 0) {
   tallies_.reserve(layout.dim.size());
   for (std::size_t mode = 0; mode < layout.dim.size(); ++mode) {
     if (layout.wide[mode]) {
@@ -42,8 +50,10 @@ void SliceSums::gather(const LiveBox& box, std::size_t mode, Index from, Index t
     core.list_fibers(box.members, mode, kNoMode, 0, offsets_, scratch_);
     with(mode, [&](auto& tally) { tally.add_fibers(layer_, mode, offsets_, from, core_to, 1); });
   }
-  layer_.for_each_crossing(box.members, box.marks, mode, from, to,
-                           [&](const Cell& cell, Index value) { add(mode, cell[mode], value); });
+  with(mode, [&](auto& tally) {
+    layer_.for_each_crossing(box.members, box.marks, mode, from, to,
+                             [&](const Cell& cell, Index value) { tally.add(cell[mode], value); });
+  });
 }
 
 void SliceSums::spread(const LiveBox& box, std::size_t mode, Index element, int sign) {
@@ -59,11 +69,11 @@ void SliceSums::spread(const LiveBox& box, std::size_t mode, Index element, int 
   const std::size_t lead = core.lead;
   if (mode == lead ? !in_core : box.reach > core.lead_size()) {
     const Layer::Slices& slices = layer_.slices(mode);
-    const Index* end = &slices.entries[slices.begin[element + 1]];
-    for (const Index* entry = &slices.entries[slices.begin[element]];
-         entry != end && (mode == lead || entry[lead] < box.reach); entry += modes) {
-      spread_entry(box, mode, entry, sign);
-    }
+    const Index* first = slices.first(element);
+    spread_entries(
+        box, mode, first,
+        mode == lead ? slices.first(element + 1) : layer_.end_below(mode, element, box.reach),
+        sign);
   }
   for (std::size_t k = 0; mode != lead && k < box.stragglers.size(); ++k) {
     const Layer::Slices& slices = layer_.slices(lead);
@@ -73,29 +83,44 @@ void SliceSums::spread(const LiveBox& box, std::size_t mode, Index element, int 
       Cell entry{};
       std::copy_n(&slices.entries[i], modes, entry.begin());
       entry[mode] = std::exchange(entry[lead], box.stragglers[k]);
-      spread_entry(box, mode, entry.data(), sign);
+      spread_entries(box, mode, entry.data(), entry.data() + modes, sign);
     }
   }
 }
 
-// An entry inside the box counts in every other mode; one that is outside in a single mode counts
-// there; any other counts nowhere.
-inline void SliceSums::spread_entry(const LiveBox& box, std::size_t mode, const Index* entry,
-                                    int sign) {
-  const std::size_t modes = box.members.size();
-  std::size_t misses = 0;
-  std::size_t missed = 0;
-  for (std::size_t other = 0; other < modes; ++other) {
-    if (other == mode) continue;
-    const std::size_t outside = box.marks.has(other, entry[other]) ? 0 : 1;
-    misses += outside;
-    missed += outside * other;
-  }
-  if (misses > 1) return;
-  const std::int64_t amount = std::int64_t{sign} * entry[mode];
-  for (std::size_t other = missed; other < (misses == 1 ? missed + 1 : modes); ++other) {
-    if (other != mode && other != layout_.tie.second) add(other, entry[other], amount);
-  }
+// An entry counts in a mode if it is inside the box in all the others. That is a coin toss, so the
+// entries that count are listed without a branch, and then added.
+void SliceSums::spread_entries(const LiveBox& box, std::size_t mode, const Index* first,
+                               const Index* last, int sign) {
+  with_mode_count(box.members.size(), [&](auto modes) {
+    const std::size_t others = modes - 1;
+    std::array<const Index*, kMaxModes> marks;
+    std::array<Addend*, kMaxModes> next;
+    const auto other = [mode](std::size_t k) { return k + (k >= mode ? 1 : 0); };
+    for (std::size_t k = 0; k < others; ++k) marks[k] = box.marks.of(other(k));
+    while (first != last) {
+      const Index* end = first + std::min(static_cast<std::size_t>(last - first), kBatch * modes);
+      for (std::size_t k = 0; k < others; ++k) next[k] = &addends_[k * kBatch];
+      for (; first != end; first += modes) {
+        std::array<Index, kMaxModes> outside;
+        Index misses = 0;
+#pragma GCC unroll 2
+        for (std::size_t k = 0; k < others; ++k)
+          misses += outside[k] = marks[k][first[other(k)]] == 0 ? 1 : 0;
+#pragma GCC unroll 2
+        for (std::size_t k = 0; k < others; ++k) {
+          *next[k] = {first[other(k)], first[mode]};
+          next[k] += misses == outside[k] ? 1 : 0;
+        }
+      }
+#pragma GCC unroll 2
+      for (std::size_t k = 0; k < others; ++k) {
+        const Addend* listed = next[k];
+        if (other(k) != layout_.tie.second)
+          with(other(k), [&](auto& tally) { tally.add(&addends_[k * kBatch], listed, sign); });
+      }
+    }
+  });
 }
 
 }  // namespace boxclust

@@ -66,7 +66,8 @@ class SliceSums {
   void spread(const LiveBox& box, std::size_t mode, Index element, int sign);
 
  private:
-  void spread_entry(const LiveBox& box, std::size_t mode, const Index* entry, int sign);
+  void spread_entries(const LiveBox& box, std::size_t mode, const Index* first, const Index* last,
+                      int sign);
   void add(std::size_t mode, Index element, std::int64_t amount) {
     with(mode, [&](auto& tally) { tally.add(element, amount); });
   }
@@ -77,6 +78,7 @@ class SliceSums {
   std::vector<std::variant<Tally<std::int32_t>, Tally<std::int64_t>>> tallies_;
   std::vector<Index> offsets_;
   Elements scratch_;
+  std::vector<Addend> addends_;
 };
 
 }  // namespace boxclust

@@ -44,6 +44,11 @@ class BlockSet {
   std::vector<std::uint8_t> listed_;
 };
 
+struct Addend {
+  Index element;
+  Index amount;
+};
+
 // A pinned member may not leave.
 enum class Role : std::uint8_t { kOutsider = 0, kPinned = 1, kMember = 2 };
 
@@ -80,6 +85,19 @@ class Tally {
     keys_[element] += static_cast<Sum>(amount);
     touch(element);
   }
+  void add(const Addend* first, const Addend* last, int sign) {
+    // Many addends reach most blocks anyway.
+    const bool many = static_cast<std::size_t>(last - first) > size_ / kBlockSize;
+    Sum* keys = keys_.data();
+    Index highest = 0;
+    for (; many && first != last; ++first) {
+      keys[first->element] += sign * static_cast<Sum>(first->amount);
+      highest = std::max(highest, first->element);
+    }
+    if (many) touch_prefix(highest + 1);
+    for (; first != last; ++first) add(first->element, std::int64_t{sign} * first->amount);
+  }
+
   void set_role(Index element, Role role) {
     keys_[element] = sum_of(keys_[element]) + static_cast<Sum>(role) * -kRoleStep;
     touch(element);
@@ -99,8 +117,7 @@ class Tally {
         for (Index e = from; e < to; ++e) keys_[e] += std::exchange(scratch_[e - from], 0);
       }
     }
-    used_.add_prefix(blocks(to));
-    changed_[0].add_prefix(blocks(to));
+    touch_prefix(to);
   }
 
   // Costs what was used, not the size of the mode.
@@ -110,6 +127,10 @@ class Tally {
       changed_[0].add(block);
     });
     used_.clear();
+  }
+
+  Range<Sum> block_extremes(Index first) const {
+    return range(&keys_[first], &keys_[first], kBlockSize);
   }
 
   Range<Sum> extremes() {
@@ -167,9 +188,20 @@ class Tally {
     changed_[0].add(element / kBlockSize);
   }
 
+  void touch_prefix(Index length) {
+    used_.add_prefix(blocks(length));
+    changed_[0].add_prefix(blocks(length));
+  }
+
   Range<Sum> range(const Sum* low, const Sum* high, std::size_t length) const {
     if constexpr (kNarrow) return kernels_->range(low, high, length);
-    return {*std::min_element(low, low + length), *std::max_element(high, high + length)};
+    Range<Sum> even{low[0], high[0]};
+    Range<Sum> odd = even;
+    for (std::size_t i = 0; i < length; i += 2) {
+      even = {std::min(even.low, low[i]), std::max(even.high, high[i])};
+      odd = {std::min(odd.low, low[i + 1]), std::max(odd.high, high[i + 1])};
+    }
+    return {std::min(even.low, odd.low), std::max(even.high, odd.high)};
   }
   std::size_t find_first(const Sum* keys, std::size_t length, Sum key) const {
     if constexpr (kNarrow) return kernels_->find_first(keys, length, key);

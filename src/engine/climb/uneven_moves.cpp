@@ -24,6 +24,13 @@ struct UnevenMoves::Reader {
   // tight.
   void summarize(Index first, Index last, Block& block) const {
     block.slope = layout.mask_is_observed ? break_even() : -break_even();
+    block.stale = false;
+    if (mask == nullptr) {
+      const auto [low, high] = values.block_extremes(first);
+      block.sides = {Side{high >= 0 ? static_cast<double>(high) : -kInfinity, 0, 0},
+                     Side{low < 0 ? -static_cast<double>(Sums::sum_of(low)) : -kInfinity, 0, 0}};
+      return;
+    }
     Side outsiders{-kInfinity, kInfinity, 0};
     Side members = outsiders;
     const auto include = [](Side& side, double edge, double count) {
@@ -41,7 +48,6 @@ struct UnevenMoves::Reader {
       }
     }
     block.sides = {outsiders, members};
-    block.stale = false;
   }
 
   // The power is convex in a slice's sum and area, so its bound lies at an end of the range.

@@ -21,7 +21,7 @@ struct BoxHash {
     slot ^= mix(id);
     tag ^= mix(id + 1);
   }
-  // A look-up costs as much as a move, so climbs compare notes only at one box in four.
+  // After cheap moves, climbs compare notes only at one box in four.
   bool is_landmark() const { return slot >> 62U == 0; }
 };
 

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>
+#include <type_traits>
 #include <vector>
 
 namespace boxclust {
@@ -51,6 +52,18 @@ void sort_and_drop_repeats(Elements& elements);
 void join_vertices(const Tie& tie, Box& box);
 
 Box whole_box(const std::vector<Index>& dim);
+
+// Calls use(number of modes), as a constant for the usual numbers, so that loops over them unroll.
+template <class Use>
+void with_mode_count(std::size_t modes, Use use) {
+  if (modes == 2) {
+    use(std::integral_constant<std::size_t, 2>());
+  } else if (modes == 3) {
+    use(std::integral_constant<std::size_t, 3>());
+  } else {
+    use(modes);
+  }
+}
 
 constexpr std::size_t round_up(std::size_t n, std::size_t step) {
   return (n + step - 1) / step * step;

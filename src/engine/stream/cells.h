@@ -2,8 +2,6 @@
 #ifndef BOXCLUST_STREAM_CELLS_H
 #define BOXCLUST_STREAM_CELLS_H
 
-#include <type_traits>
-
 #include "../core/box.h"
 #include "weight.h"
 
@@ -17,15 +15,6 @@ class CellTable {
   explicit CellTable(std::size_t modes) : modes_(modes), slots_(16, kNone) {}
 
   std::size_t modes() const { return modes_; }
-  // Calls use(number of modes), as a constant for a graph, whose inner loops then vanish.
-  template <class Use>
-  void with_modes(Use use) const {
-    if (modes_ == 2) {
-      use(std::integral_constant<std::size_t, 2>());
-    } else {
-      use(modes_);
-    }
-  }
   std::size_t size() const { return balances_.size() - free_.size(); }
   // Entries are below this. A free one has no value.
   Index end() const { return static_cast<Index>(balances_.size()); }

@@ -83,7 +83,7 @@ Position DenseStream::first_overtaken(Index slice, Position place, Weight peak) 
   if (steps_.size() < links.size()) steps_.resize(links.size());
   std::size_t count = 0;
   Weight last_sum = 0;
-  cells_.with_modes([&](auto modes) {
+  with_mode_count(cells_.modes(), [&](auto modes) {
     for (const Index *link = links.data(), *end = link + links.size(); link != end; link += modes) {
       const Position earliest = order_.earliest(link + 1, modes - 1);
       last_sum += cells_.balance(link[0]).value & -static_cast<Weight>(earliest >= place);

@@ -14,7 +14,7 @@ Weight Peeler::read(Index slice) {
   if (links_.size() < first + links.size()) links_.resize(2 * (first + links.size()));
   // Whether a cell is left is a coin toss, so this loop does not branch on it.
   const Index** kept = links_.data() + first;
-  cells_.with_modes([&](auto modes) {
+  with_mode_count(cells_.modes(), [&](auto modes) {
     for (const Index *link = links.data(), *end = link + links.size(); link != end; link += modes) {
       bool left = is_left(link[1]);
       for (std::size_t i = 2; i < modes; ++i) left &= is_left(link[i]);
@@ -49,7 +49,7 @@ void Peeler::enqueue(Index slice, Weight sum) {
   queue_.push_back({sum, slice});
   sift_up(queue_.size() - 1);
   const Index run = states_[slice].run;
-  cells_.with_modes([&](auto modes) {
+  with_mode_count(cells_.modes(), [&](auto modes) {
     for (std::size_t k = runs_[run], end = runs_[run + 1]; k < end; ++k) {
       for (std::size_t i = 1; i < modes; ++i) {
         const Index other = links_[k][i];
@@ -72,7 +72,7 @@ void Peeler::take_cells(Index slice, bool early) {
   // With an empty queue, only a slice that goes early can matter to another.
   if (queue_.empty() && !early) return;
   disturbed_.clear();
-  cells_.with_modes([&](auto modes) {
+  with_mode_count(cells_.modes(), [&](auto modes) {
     for (std::size_t k = runs_[run], end = runs_[run + 1]; k < end; ++k) {
       const Index* link = links_[k];
       bool gone = false;

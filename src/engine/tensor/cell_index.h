@@ -16,6 +16,8 @@ class BoxMarks {
   }
 
   bool has(std::size_t mode, Index element) const { return marks_[mode][element] != 0; }
+  // Not 0 for the marked elements.
+  const Index* of(std::size_t mode) const { return marks_[mode].data(); }
   Index get(std::size_t mode, Index element) const { return marks_[mode][element] - 1; }
   void set(std::size_t mode, Index element, Index mark) { marks_[mode][element] = mark + 1; }
   void unset(std::size_t mode, Index element) { marks_[mode][element] = 0; }
