@@ -25,8 +25,8 @@ cpp_number_values <- function(x) {
     .Call(`_boxclust_cpp_number_values`, x)
 }
 
-cpp_natural_order <- function(labels) {
-    .Call(`_boxclust_cpp_natural_order`, labels)
+cpp_natural_order <- function(labels, settings) {
+    .Call(`_boxclust_cpp_natural_order`, labels, settings)
 }
 
 cpp_predict_cells <- function(fit, index, settings) {

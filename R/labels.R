@@ -11,7 +11,7 @@ index_column <- function(x, name) {
   check_complete(list(labels = labels, codes = codes), name)
 }
 
-# The distinct values of a column as they first come, their labels, and each row's number.
+# The distinct values of a column in no set order, their labels, and each row's number.
 number_values <- function(x, name) {
   if (inherits(x, "POSIXlt")) {
     x <- as.POSIXct(x)
@@ -58,7 +58,7 @@ label_order <- function(values, labels) {
   if (!is.character(values) && !inherits(values, "integer64")) {
     return(order(unclass(values), method = "radix"))
   }
-  order <- native(cpp_natural_order(labels))
+  order <- engine(cpp_natural_order, labels, threads = 1)
   if (length(order) > 0 && !is.na(suppressWarnings(as.numeric(labels[order[length(order)]])))) {
     numbers <- suppressWarnings(as.numeric(labels[order]))
     if (!anyNA(numbers)) {

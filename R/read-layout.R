@@ -129,7 +129,11 @@ split_rows <- function(lines, table) {
 }
 
 unescape <- function(text, quote) {
-  if (nzchar(quote)) gsub(strrep(quote, 2), quote, text, fixed = TRUE) else text
+  doubled <- if (nzchar(quote)) grep(strrep(quote, 2), text, fixed = TRUE, useBytes = TRUE)
+  if (length(doubled) > 0) {
+    text[doubled] <- gsub(strrep(quote, 2), quote, text[doubled], fixed = TRUE)
+  }
+  text
 }
 
 # Skips titles and notes: rows with one thing in them, or with too few for a table this wide.

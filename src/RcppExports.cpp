@@ -82,12 +82,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_natural_order
-SEXP cpp_natural_order(const Rcpp::CharacterVector& labels);
-RcppExport SEXP _boxclust_cpp_natural_order(SEXP labelsSEXP) {
+SEXP cpp_natural_order(const Rcpp::CharacterVector& labels, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_natural_order(SEXP labelsSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type labels(labelsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_natural_order(labels));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_natural_order(labels, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -407,7 +408,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_boxclust_cpp_getf", (DL_FUNC) &_boxclust_cpp_getf, 3},
     {"_boxclust_cpp_fit_boolean", (DL_FUNC) &_boxclust_cpp_fit_boolean, 3},
     {"_boxclust_cpp_number_values", (DL_FUNC) &_boxclust_cpp_number_values, 1},
-    {"_boxclust_cpp_natural_order", (DL_FUNC) &_boxclust_cpp_natural_order, 1},
+    {"_boxclust_cpp_natural_order", (DL_FUNC) &_boxclust_cpp_natural_order, 2},
     {"_boxclust_cpp_predict_cells", (DL_FUNC) &_boxclust_cpp_predict_cells, 3},
     {"_boxclust_cpp_predict_array", (DL_FUNC) &_boxclust_cpp_predict_array, 3},
     {"_boxclust_cpp_coarsen", (DL_FUNC) &_boxclust_cpp_coarsen, 3},

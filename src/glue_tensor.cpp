@@ -1,19 +1,19 @@
 #include "convert.h"
 #include "engine/input/merge.h"
 #include "engine/input/pack.h"
+#include "engine/input/symmetry.h"
 #include "runner.h"
 
 using namespace boxclust;
 
 namespace {
 
-Rcpp::List gather_rows(const Tensor& listing, const std::vector<Index>& rows) {
-  Rcpp::List index(listing.modes());
-  for (std::size_t mode = 0; mode < listing.modes(); ++mode) {
-    const Rcpp::RObject column = allocate(INTSXP, rows.size());
-    std::transform(rows.begin(), rows.end(), INTEGER(column),
-                   [&](Index row) { return listing.index[mode][row]; });
-    index[static_cast<R_xlen_t>(mode)] = column;
+// A column of coordinates for each mode, whose addresses go to `columns`.
+Rcpp::List allocate_index(std::size_t modes, std::size_t rows, std::vector<int*>& columns) {
+  Rcpp::List index(modes);
+  for (R_xlen_t mode = 0; mode < index.size(); ++mode) {
+    index[mode] = allocate(INTSXP, rows);
+    columns.push_back(INTEGER(index[mode]));
   }
   return index;
 }
@@ -30,18 +30,25 @@ Rcpp::List cpp_merge_cells(const Rcpp::List& cells, const std::string& aggregate
       static_cast<double>(listing.stored) == listing.cells()) {
     const Rcpp::RObject array = allocate(REALSXP, listing.stored);
     bool filled = false;
-    run(settings, [&, out = REAL(array)](const Context&) { filled = fill_array(listing, out); });
+    run_over(listing.stored, settings, [&, out = REAL(array)](const Context& context) {
+      filled = fill_array(listing, out, context.team);
+    });
     if (filled)
       return Rcpp::List::create(Rcpp::Named("index") = R_NilValue, Rcpp::Named("values") = array);
   }
   Merged merged;
-  run(settings, [&](const Context& context) { merged = merge_cells(listing, how, context.team); });
+  run_over(listing.stored, settings,
+           [&](const Context& context) { merged = merge_cells(listing, how, context.team); });
   if (merged.conflict) {
     return Rcpp::List::create(Rcpp::Named("conflict") = positions_to_r(
                                   {merged.conflict->first, merged.conflict->second}));
   }
-  return Rcpp::List::create(Rcpp::Named("index") = gather_rows(listing, merged.rows),
-                            Rcpp::Named("values") = doubles_to_r(merged.values));
+  const Rcpp::RObject values = allocate(REALSXP, merged.rows.size());
+  Destination to{REAL(values), nullptr, {}, NA_REAL};
+  const Rcpp::List index = allocate_index(listing.modes(), merged.rows.size(), to.index);
+  run_over(listing.stored, settings,
+           [&](const Context& context) { write_merged(listing, merged, to, context.team); });
+  return Rcpp::List::create(Rcpp::Named("index") = index, Rcpp::Named("values") = values);
 }
 
 // Gives only the census if the values are out of range or too many. `values` is NULL if the cells'
@@ -53,7 +60,8 @@ Rcpp::List cpp_pack_cells(const Rcpp::List& cells, double max_stored, const Rcpp
   if (TYPEOF(given) != REALSXP)
     source.integers = TYPEOF(given) == LGLSXP ? LOGICAL_RO(given) : INTEGER_RO(given);
   Census census;
-  run(settings, [&](const Context& context) { census = take_census(source, context.team); });
+  run_over(source.tensor.stored, settings,
+           [&](const Context& context) { census = take_census(source, context.team); });
   const Storage storage = choose_storage(source.tensor, census);
   Rcpp::List result = Rcpp::List::create(
       Rcpp::Named("range") = doubles_to_r({census.lowest, census.highest}),
@@ -65,20 +73,17 @@ Rcpp::List cpp_pack_cells(const Rcpp::List& cells, double max_stored, const Rcpp
       Rcpp::Named("values") = R_NilValue, Rcpp::Named("index") = R_NilValue);
   if (census.lowest < 0 || census.highest > 1 || storage.stored > max_stored) return result;
   const auto stored = static_cast<std::size_t>(storage.stored);
-  if (storage.dense && !census.boolean && census.missing == 0 && stored == source.tensor.stored)
+  if (is_packed(source, census, storage)) {
+    result["index"] = cells["index"];
     return result;
-
+  }
   const Rcpp::RObject values = allocate(census.boolean ? RAWSXP : REALSXP, stored);
   Destination to{
       census.boolean ? nullptr : REAL(values), census.boolean ? RAW(values) : nullptr, {}, NA_REAL};
   result["values"] = values;
-  Rcpp::List index(storage.dense ? 0 : source.tensor.modes());
-  for (R_xlen_t mode = 0; mode < index.size(); ++mode) {
-    index[mode] = allocate(INTSXP, stored);
-    to.index.push_back(INTEGER(index[mode]));
-  }
-  if (!storage.dense) result["index"] = index;
-  run(settings, [&](const Context& context) { pack(source, census, storage, to, context.team); });
+  if (!storage.dense) result["index"] = allocate_index(source.tensor.modes(), stored, to.index);
+  run_over(source.tensor.stored + stored, settings,
+           [&](const Context& context) { pack(source, census, storage, to, context.team); });
   return result;
 }
 
@@ -89,8 +94,8 @@ bool cpp_is_symmetric(const Rcpp::List& tensor, SEXP modes, const Rcpp::IntegerV
   const Tie pair = tie_from_r(modes, view.dim);
   const Elements positions = positions_from_r(mirror);
   bool symmetric = false;
-  run(settings, [&](const Context& context) {
-    symmetric = is_symmetric(view, pair.first, pair.second, positions, context.team);
+  run_over(view.stored, settings, [&](const Context& context) {
+    symmetric = is_symmetric(view, pair, positions, context.team);
   });
   return symmetric;
 }
@@ -99,7 +104,8 @@ bool cpp_is_symmetric(const Rcpp::List& tensor, SEXP modes, const Rcpp::IntegerV
 Rcpp::List cpp_describe_tensor(const Rcpp::List& tensor, const Rcpp::List& settings) {
   const Tensor view = tensor_from_r(tensor);
   std::optional<Margins> margins;
-  run(settings, [&](const Context& context) { margins.emplace(view, context.team); });
+  run_over(view.stored, settings,
+           [&](const Context& context) { margins.emplace(view, context.team); });
   const double copies = view.tie.copies();
   return Rcpp::List::create(
       Rcpp::Named("cells") = view.cells() / copies,

@@ -44,6 +44,10 @@ Rcpp::List cpp_parse_boxes(const Rcpp::RawVector& bytes, const std::string& sep,
 // [[Rcpp::export(rng = false)]]
 bool cpp_file_has(const std::string& path, char sought) {
   std::ifstream file(path, std::ios::binary);
-  file.ignore(std::numeric_limits<std::streamsize>::max(), sought);
-  return !file.eof();
+  std::string chunk(1U << 16U, '\0');
+  while (file.read(chunk.data(), static_cast<std::streamsize>(chunk.size())).gcount() > 0) {
+    Rcpp::checkUserInterrupt();
+    if (chunk.find(sought) < static_cast<std::size_t>(file.gcount())) return true;
+  }
+  return false;
 }

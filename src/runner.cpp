@@ -152,4 +152,14 @@ void run(const Rcpp::List& settings, const std::function<void(const Context&)>& 
   call.attend(show_progress);
 }
 
+void run_over(std::size_t items, const Rcpp::List& settings,
+              const std::function<void(const Context&)>& work) {
+  if (items > kCellsPerJob) {
+    run(settings, work);
+    return;
+  }
+  Team alone(1, nullptr);
+  work(Context{alone, portable_kernels()});
+}
+
 }  // namespace boxclust

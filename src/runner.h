@@ -15,6 +15,10 @@ constexpr std::chrono::milliseconds kPollInterval{100};
 // `settings` comes from engine() in R/engine.R. `work` must not touch R.
 void run(const Rcpp::List& settings, const std::function<void(const Context&)>& work);
 
+// For a few passes over `items`, with no draw. One job's worth ends sooner than a thread starts.
+void run_over(std::size_t items, const Rcpp::List& settings,
+              const std::function<void(const Context&)>& work);
+
 // For serial work on R's own thread: now and then, checks for an interrupt and shows progress.
 class Pulse {
  public:

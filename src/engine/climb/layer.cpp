@@ -115,13 +115,15 @@ Layer::Layer(const std::vector<Index>& dim, const Core& core, const Tie& tie, bo
       skipped_(tie.second),
       bytes_(bytes),
       sliced_(dim.size()) {
+  std::size_t size = 0;
   for (std::size_t copy = 0; copy < dim.size(); ++copy) {
-    const std::size_t size = copy == skipped_ ? 0 : core.cells + kPadding;
-    if (bytes) {
-      byte_copies_.emplace_back(size);
-    } else {
-      word_copies_.emplace_back(size);
-    }
+    copy_begin_.push_back(size);
+    if (copy != skipped_) size += round_up(core.cells + kPadding, kPadding);
+  }
+  if (bytes) {
+    byte_copies_ = Buffer<std::uint8_t>(size);
+  } else {
+    word_copies_ = Buffer<std::uint16_t>(size);
   }
 }
 
@@ -129,8 +131,8 @@ void Layer::transpose(Team& team) {
   for (std::size_t copy = 1; copy < dim_.size(); ++copy) {
     if (copy == skipped_) continue;
     const auto run = [&](auto& copies) {
-      transpose_matrices(copies[0].data(), copies[copy].data(), core_.strides[0][copy], dim_[copy],
-                         core_.cells, team);
+      transpose_matrices(copies.data(), &copies[copy_begin_[copy]], core_.strides[0][copy],
+                         dim_[copy], core_.cells, team);
     };
     if (bytes_) {
       run(byte_copies_);

@@ -81,14 +81,15 @@ class Layer {
 
   // To fill the layer: either set every stored cell, or write the first copy and transpose it.
   // A cell outside the core is appended to `rest`, which must come back through keep().
-  void set(const Cell& cell, Index value, std::vector<Index>& rest);
+  template <class Count>
+  void set(const Cell& cell, Count modes, Index value, std::vector<Index>& rest);
   void keep(std::vector<std::vector<Index>> rest) { rest_ = std::move(rest); }
   template <class Use>
   void with_first_copy(Use use) {
     if (bytes_) {
-      use(byte_copies_[0].data());
+      use(byte_copies_.data());
     } else {
-      use(word_copies_[0].data());
+      use(word_copies_.data());
     }
   }
   void transpose(Team& team);
@@ -97,9 +98,11 @@ class Layer {
   void add_fibers(const Kernels& kernels, std::size_t mode, const Index* offsets, std::size_t count,
                   std::size_t from, std::size_t length, int sign, std::int32_t* sums) const {
     if (bytes_) {
-      kernels.add_bytes(byte_copies_[mode].data() + from, offsets, count, length, sign, sums);
+      kernels.add_bytes(&byte_copies_[copy_begin_[mode] + from], offsets, count, length, sign,
+                        sums);
     } else {
-      kernels.add_words(word_copies_[mode].data() + from, offsets, count, length, sign, sums);
+      kernels.add_words(&word_copies_[copy_begin_[mode] + from], offsets, count, length, sign,
+                        sums);
     }
   }
 
@@ -181,14 +184,16 @@ class Layer {
   const Team& team_;
   std::size_t skipped_;
   bool bytes_;
-  std::vector<Buffer<std::uint8_t>> byte_copies_;
-  std::vector<Buffer<std::uint16_t>> word_copies_;
+  // The copies share one block, which the allocator then keeps between calls.
+  Buffer<std::uint8_t> byte_copies_;
+  Buffer<std::uint16_t> word_copies_;
+  std::vector<std::size_t> copy_begin_;
   mutable std::vector<std::vector<Index>> rest_;
   mutable std::vector<Sliced> sliced_;
 };
 
-inline void Layer::set(const Cell& cell, Index value, std::vector<Index>& rest) {
-  const std::size_t modes = dim_.size();
+template <class Count>
+void Layer::set(const Cell& cell, Count modes, Index value, std::vector<Index>& rest) {
   if (cell[core_.lead] >= core_.lead_size()) {
     for (std::size_t mode = 0; mode < modes; ++mode) rest.push_back(cell[mode]);
     rest.push_back(value);
@@ -197,12 +202,14 @@ inline void Layer::set(const Cell& cell, Index value, std::vector<Index>& rest) 
   for (std::size_t copy = 0; copy < modes; ++copy) {
     if (copy == skipped_) continue;
     const Index* strides = core_.strides[copy].data();
-    Index offset = 0;
-    for (std::size_t mode = 0; mode < modes; ++mode) offset += cell[mode] * strides[mode];
+    std::size_t offset = copy_begin_[copy];
+#pragma GCC unroll 3
+    for (std::size_t mode = 0, count = modes; mode < count; ++mode)
+      offset += std::size_t{cell[mode]} * strides[mode];
     if (bytes_) {
-      byte_copies_[copy][offset] = static_cast<std::uint8_t>(value);
+      byte_copies_[offset] = static_cast<std::uint8_t>(value);
     } else {
-      word_copies_[copy][offset] = static_cast<std::uint16_t>(value);
+      word_copies_[offset] = static_cast<std::uint16_t>(value);
     }
   }
 }

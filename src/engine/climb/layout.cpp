@@ -50,33 +50,26 @@ Coder choose_coder(const Shifted& shifted, bool folded, Layout& layout) {
 }
 
 // Positions by falling key, the later first among equal keys, as Algorithm 3 has it.
-Elements order_falling(const std::vector<double>& keys) {
+Elements order_falling(const std::vector<double>& keys, const Team& team) {
   Elements order(keys.size());
   std::iota(order.rbegin(), order.rend(), Index{0});
   const double top = *std::max_element(keys.begin(), keys.end());
-  constexpr std::size_t kBits = 11;
-  constexpr std::size_t kDigits = std::size_t{1} << kBits;
-  if (keys.size() < kDigits / 4 || top > 0x1p62) {
+  if (keys.size() < 512 || top > 0x1p62) {
     std::stable_sort(order.begin(), order.end(),
                      [&](Index a, Index b) { return keys[a] > keys[b]; });
-    return order;
-  }
-
-  for (std::size_t shift = 0; std::ldexp(1.0, static_cast<int>(shift)) <= top; shift += kBits) {
-    sort_by_key(order, kDigits, [&](Index e) {
-      return kDigits - 1 -
-             (static_cast<std::size_t>(static_cast<std::int64_t>(keys[e]) >> shift) &
-              (kDigits - 1));
+  } else {
+    radix_sort(order, team, [&](Index e) {
+      return ~static_cast<std::uint64_t>(static_cast<std::int64_t>(keys[e]));
     });
   }
   return order;
 }
 
-void rank_elements(const Margins& margins, std::size_t mode, Layout& layout) {
+void rank_elements(const Margins& margins, std::size_t mode, const Team& team, Layout& layout) {
   std::vector<double> keys = margins.totals[mode];
   // Adding and taking off 2^52 rounds to a whole number without a library call.
   for (double& key : keys) key = (key * layout.scale + 0x1p52) - 0x1p52;
-  layout.original[mode] = order_falling(keys);
+  layout.original[mode] = order_falling(keys, team);
   layout.rank[mode].resize(keys.size());
   layout.totals[mode].resize(keys.size());
   for (Index rank = 0; rank < keys.size(); ++rank) {
@@ -100,7 +93,7 @@ Index choose_core_size(const Margins& margins, std::size_t lead, const Layout& l
   for (std::size_t mode = 0; mode < layout.dim.size(); ++mode)
     slice *= mode == lead ? 1 : layout.dim[mode];
   const bool small = slice * layout.dim[lead] <= kSmallCore;
-  const double cells_per_entry = small ? 256 : 24;
+  const double cells_per_entry = small ? 256 : 48;
   double saving = 0;
   double best = 0;
   Index size = 0;
@@ -125,17 +118,11 @@ Index offset_in_first_copy(const Layout& layout, const Cell& cell) {
 // Writes the first copy fiber by fiber, in the array's order: write(cell, fiber number, out).
 template <class Write>
 void fill_fibers(const Layout& layout, Layer& layer, Team& team, Write write) {
-  const std::size_t length = layout.dim[0];
   layer.with_first_copy([&](auto* copy) {
-    team.for_ranges(layout.core.cells / length, kCellsPerJob / length + 1,
-                    [&](std::size_t from, std::size_t to, std::size_t) {
-                      Cell cell = tuple_at(from * length, layout.dim);
-                      for (std::size_t fiber = from; fiber < to;
-                           ++fiber, next_tuple(cell, layout.dim, 0)) {
-                        cell[0] = layout.original[0][0];
-                        write(cell, fiber, copy + offset_in_first_copy(layout, cell));
-                      }
-                    });
+    for_each_fiber(layout.dim, team, [&](Cell& cell, std::size_t fiber) {
+      cell[0] = layout.original[0][0];
+      write(cell, fiber, copy + offset_in_first_copy(layout, cell));
+    });
   });
 }
 
@@ -185,14 +172,16 @@ void fill_stored_cells(const Tensor& tensor, const Layout& layout, Layer& layer,
   constexpr std::size_t kStep = kCellsPerJob / 8;
   std::vector<std::vector<Index>> rest(round_up(tensor.stored, kStep) / kStep);
   team.for_ranges(tensor.stored, kStep, [&](std::size_t from, std::size_t to, std::size_t) {
-    Cell ranks{};
     std::vector<Index> outside;
-    tensor.for_each_stored(from, to, [&](const Cell& cell, double value) {
-      const Index coded = code(cell, value);
-      if (coded == 0) return;
-      for (std::size_t mode = 0; mode < tensor.modes(); ++mode)
-        ranks[mode] = layout.rank[mode][cell[mode]];
-      layer.set(ranks, coded, outside);
+    with_mode_count(tensor.modes(), [&](auto modes) {
+      Cell ranks{};
+      tensor.for_each_stored(from, to, [&](const Cell& cell, double value) {
+        const Index coded = code(cell, value);
+        if (coded == 0) return;
+        for (std::size_t mode = 0; mode < modes; ++mode)
+          ranks[mode] = layout.rank[mode][cell[mode]];
+        layer.set(ranks, modes, coded, outside);
+      });
     });
     rest[from / kStep].assign(outside.begin(), outside.end());
   });
@@ -216,7 +205,7 @@ Layout::Layout(const Shifted& shifted, Team& team)
   const bool filled = tensor.dense() || (folded && tensor.absent_is_zero);
   const Coder coder = choose_coder(shifted, folded, *this);
   team.for_each(dim.size(),
-                [&](std::size_t mode, std::size_t) { rank_elements(margins, mode, *this); });
+                [&](std::size_t mode, std::size_t) { rank_elements(margins, mode, team, *this); });
   for (std::size_t mode = 0; mode < dim.size(); ++mode)
     wide.push_back(needs_wide_sums(margins, mode, filled, *this));
 

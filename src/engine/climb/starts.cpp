@@ -90,8 +90,7 @@ std::vector<Box> group_starts(const Shifted& shifted, const std::vector<std::siz
   }
   Elements order = count_up_to(excess.size());
   for (const std::size_t mode : keys) {
-    team.check();
-    sort_by_key(order, tensor.dim[mode], [&](Index i) { return cells[i * modes + mode]; });
+    sort_together(order, tensor.dim[mode], team, [&](Index i) { return cells[i * modes + mode]; });
   }
 
   struct Group {
@@ -144,7 +143,7 @@ void Starts::get(std::size_t start, Box& box) const {
 
 std::vector<Index> densest_cells(const Shifted& shifted, std::size_t count, Team& team) {
   const double last = last_place(shifted, count, team);
-  const std::size_t jobs = round_up(shifted.tensor.stored, kCellsPerJob) / kCellsPerJob;
+  const std::size_t jobs = jobs_for(shifted.tensor.stored);
   std::vector<std::vector<Index>> sure(jobs);
   std::vector<std::vector<Index>> tied(jobs);
   team.for_ranges(

@@ -13,6 +13,13 @@
 
 namespace boxclust {
 
+// Passes over cells stop for an interrupt after this many.
+constexpr std::size_t kCellsPerJob = std::size_t{1} << 16U;
+
+constexpr std::size_t jobs_for(std::size_t cells) {
+  return (cells + kCellsPerJob - 1) / kCellsPerJob;
+}
+
 class Stopped : public std::exception {};
 
 class Team {

@@ -51,9 +51,8 @@ class ListedBits : public Bits {
       return planes_[entry.first][of][entry.second];
     };
     for (std::size_t other = 0; other < dim.size(); ++other) {
-      team_.check();
       if (other != mode && dim[other] > 1)
-        sort_by_key(entries, dim[other],
+        sort_by_key(entries, dim[other], team_,
                     [&](const Entry& entry) { return coordinate(entry, other); });
     }
     Cell cell{};

@@ -11,14 +11,14 @@ namespace {
 std::vector<Index> array_order(const Tensor& listing, Team& team) {
   Elements order = count_up_to(listing.stored);
   for (std::size_t mode = 0; mode < listing.modes(); ++mode) {
-    team.check();
     const int* index = listing.index[mode];
     const auto outside = [&](int element) {
       return static_cast<Index>(element) - 1 >= listing.dim[mode];
     };
     if (std::any_of(index, index + listing.stored, outside))
       throw Error("`x` lists a cell outside its dimensions. Rebuild the object.");
-    sort_by_key(order, listing.dim[mode], [&](Index row) { return listing.coordinate(mode, row); });
+    sort_together(order, listing.dim[mode], team,
+                  [index](Index row) { return static_cast<Index>(index[row] - 1); });
   }
   return order;
 }
@@ -38,10 +38,11 @@ double combine(std::vector<double>& values, Aggregate aggregate) {
 
 }  // namespace
 
-bool fill_array(const Tensor& listing, double* array) {
+bool fill_array(const Tensor& listing, double* array, const Team& team) {
   const std::vector<std::size_t> strides = strides_of(listing.dim);
   std::vector<bool> seen(listing.stored);
   for (std::size_t row = 0; row < listing.stored; ++row) {
+    team.check();
     std::size_t offset = 0;
     for (std::size_t mode = 0; mode < strides.size(); ++mode) {
       if (listing.coordinate(mode, row) >= listing.dim[mode]) return false;
@@ -69,6 +70,7 @@ Merged merge_cells(const Tensor& listing, Aggregate aggregate, Team& team) {
   std::vector<double> observed;
   std::size_t cells = 0;
   for (std::size_t from = 0, to = 1; from < order.size(); from = to++) {
+    team.check();
     for (; repeats[to] != 0; ++to) {
       const bool equal =
           values[to] == values[from] || (std::isnan(values[to]) && std::isnan(values[from]));
@@ -85,6 +87,18 @@ Merged merge_cells(const Tensor& listing, Aggregate aggregate, Team& team) {
   order.resize(cells);
   values.resize(cells);
   return {std::move(order), std::move(values), std::nullopt};
+}
+
+void write_merged(const Tensor& listing, const Merged& merged, const Destination& to, Team& team) {
+  team.for_ranges(
+      merged.rows.size(), kCellsPerJob, [&](std::size_t first, std::size_t last, std::size_t) {
+        for (std::size_t mode = 0; mode < listing.modes(); ++mode) {
+          for (std::size_t i = first; i < last; ++i)
+            to.index[mode][i] = listing.index[mode][merged.rows[i]];
+        }
+        for (std::size_t i = first; i < last; ++i)
+          to.values[i] = std::isnan(merged.values[i]) ? to.unobserved : merged.values[i];
+      });
 }
 
 }  // namespace boxclust

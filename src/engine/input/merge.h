@@ -4,8 +4,7 @@
 
 #include <optional>
 
-#include "../core/team.h"
-#include "../tensor/tensor.h"
+#include "pack.h"
 
 namespace boxclust {
 
@@ -23,9 +22,11 @@ struct Merged {
 // Unobserved rows count only for a cell that has no other.
 Merged merge_cells(const Tensor& listing, Aggregate aggregate, Team& team);
 
+void write_merged(const Tensor& listing, const Merged& merged, const Destination& to, Team& team);
+
 // Writes the values to `array` if the listing, which has as many rows as there are cells, has each
 // cell once. Tells whether it has.
-bool fill_array(const Tensor& listing, double* array);
+bool fill_array(const Tensor& listing, double* array, const Team& team);
 
 }  // namespace boxclust
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string>
 
+#include "../core/sort.h"
+
 namespace boxclust {
 namespace {
 
@@ -28,7 +30,7 @@ void append_key(std::string_view label, std::string& keys) {
 
 }  // namespace
 
-Elements natural_order(const std::vector<std::string_view>& labels) {
+Elements natural_order(const std::vector<std::string_view>& labels, const Team& team) {
   struct Item {
     std::uint64_t head;  // the first bytes of the key, which settle most comparisons
     Index label;
@@ -38,6 +40,7 @@ Elements natural_order(const std::vector<std::string_view>& labels) {
   std::vector<Item> items;
   items.reserve(labels.size());
   for (const std::string_view label : labels) {
+    team.check();
     append_key(label, keys);
     std::uint64_t head = 0;
     for (std::size_t i = begin.back(); i < begin.back() + sizeof(head); ++i) {
@@ -49,11 +52,19 @@ Elements natural_order(const std::vector<std::string_view>& labels) {
   const auto key = [&](Index label) {
     return std::string_view(keys).substr(begin[label], begin[label + 1] - begin[label]);
   };
-  std::sort(items.begin(), items.end(), [&](const Item& a, const Item& b) {
+  const auto precedes = [&](const Item& a, const Item& b) {
+    team.check();
     if (a.head != b.head) return a.head < b.head;
     const int order = key(a.label).compare(key(b.label));
     return order != 0 ? order < 0 : labels[a.label] < labels[b.label];
-  });
+  };
+  // Many labels are first parted by their heads, which leaves short runs to sort.
+  const bool many = items.size() > 2000;
+  if (many) radix_sort(items, team, [](const Item& item) { return item.head; });
+  for (auto from = items.begin(), to = from; from != items.end(); from = to) {
+    while (to != items.end() && (!many || to->head == from->head)) ++to;
+    std::sort(from, to, precedes);
+  }
   Elements order;
   order.reserve(items.size());
   for (const Item& item : items) order.push_back(item.label);

@@ -1,10 +1,7 @@
 #include "pack.h"
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
-
-#include "../core/hash.h"
 
 namespace boxclust {
 namespace {
@@ -152,7 +149,7 @@ void copy(const Value* values, std::size_t first, std::size_t last, const Destin
 
 Census take_census(const Source& source, Team& team) {
   const Tensor& tensor = source.tensor;
-  std::vector<Counts> parts(round_up(tensor.stored, kCellsPerJob) / kCellsPerJob);
+  std::vector<Counts> parts(jobs_for(tensor.stored));
   team.for_ranges(tensor.stored, kCellsPerJob, [&](std::size_t from, std::size_t to, std::size_t) {
     with_source(source,
                 [&](const auto* values) { parts[from / kCellsPerJob] = count(values, from, to); });
@@ -187,6 +184,16 @@ Storage choose_storage(const Tensor& tensor, const Census& census) {
   return {false, absent_is_zero, listed};
 }
 
+bool is_packed(const Source& source, const Census& census, const Storage& storage) {
+  const Tensor& from = source.tensor;
+  const auto none = [](const std::vector<std::size_t>& counts) {
+    return std::all_of(counts.begin(), counts.end(), [](std::size_t count) { return count == 0; });
+  };
+  return !census.boolean && storage.dense == from.dense() && none(census.missing_by_job) &&
+         storage.stored == static_cast<double>(from.stored) &&
+         (storage.dense || !storage.absent_is_zero || none(census.zeros_by_job));
+}
+
 void pack(const Source& source, const Census& census, const Storage& storage, const Destination& to,
           Team& team) {
   const Tensor& from = source.tensor;
@@ -204,39 +211,6 @@ void pack(const Source& source, const Census& census, const Storage& storage, co
       spell_out(from, storage, to, team);
     }
   });
-}
-
-// A sum of hashes does not depend on order, so it compares the cells with their mirror images.
-bool is_symmetric(const Tensor& tensor, std::size_t first, std::size_t second,
-                  const Elements& mirror, Team& team) {
-  if (tensor.dense()) {
-    const std::vector<std::size_t> strides = strides_of(tensor.dim);
-    Elements back(mirror.size());
-    for (Index e = 0; e < mirror.size(); ++e) back[mirror[e]] = e;
-    Cell cell{};
-    for (std::size_t i = 0; i < tensor.stored; ++i, next_tuple(cell, tensor.dim, kNoMode)) {
-      team.check();
-      const double here = tensor.value(i);
-      const double there =
-          tensor.value(i - cell[first] * strides[first] - cell[second] * strides[second] +
-                       back[cell[second]] * strides[first] + mirror[cell[first]] * strides[second]);
-      if (here != there && !(std::isnan(here) && std::isnan(there))) return false;
-    }
-    return true;
-  }
-  std::uint64_t balance = 0;
-  tensor.for_each_stored(0, tensor.stored, [&](const Cell& cell, double value) {
-    std::uint64_t rest = 0;
-    if (!std::isnan(value)) std::memcpy(&rest, &value, sizeof(rest));
-    for (std::size_t mode = 0; mode < tensor.modes(); ++mode) {
-      if (mode != first && mode != second) rest = mix(rest) + cell[mode];
-    }
-    const std::uint64_t from = mirror[cell[first]];
-    const std::uint64_t to = cell[second];
-    rest = mix(rest);
-    balance += mix(rest + (from << 32U | to)) - mix(rest + (to << 32U | from));
-  });
-  return balance == 0;
 }
 
 }  // namespace boxclust

@@ -37,6 +37,9 @@ struct Storage {
 // The smallest of: every cell, the cells that are not 0, and the cells that are observed.
 Storage choose_storage(const Tensor& tensor, const Census& census);
 
+// Whether the source is already what pack() would write.
+bool is_packed(const Source& source, const Census& census, const Storage& storage);
+
 // Room for the stored cells: doubles or flags, and coordinates unless dense.
 struct Destination {
   double* values = nullptr;
@@ -47,11 +50,6 @@ struct Destination {
 
 void pack(const Source& source, const Census& census, const Storage& storage, const Destination& to,
           Team& team);
-
-// Whether swapping two modes changes no value. `mirror` maps each element of `first` to the same
-// one in `second`.
-bool is_symmetric(const Tensor& tensor, std::size_t first, std::size_t second,
-                  const Elements& mirror, Team& team);
 
 }  // namespace boxclust
 

@@ -37,26 +37,19 @@ void predict_array(const Shifted& shifted, const std::vector<Fitted>& boxes, boo
   Cover cover(tensor.dim);
   cover.assign(boxes);
   // Absent cells first: a fiber at a time, with the boxes that cross it.
-  team.for_ranges(strides.back() * tensor.dim.back() / length, kCellsPerJob / length + 1,
-                  [&](std::size_t from, std::size_t to, std::size_t) {
-                    Cell cell = tuple_at(from * length, tensor.dim);
-                    for (std::size_t fiber = from; fiber < to;
-                         ++fiber, next_tuple(cell, tensor.dim, 0)) {
-                      double* values = out + fiber * length;
-                      std::fill_n(values, length, 0);
-                      cover.for_each_crossed(cell, 0, [&](std::size_t box) {
-                        for (const Index e : boxes[box].box[0])
-                          values[e] = std::max(values[e], boxes[box].level);
-                      });
-                      for (cell[0] = 0; cell[0] < length; ++cell[0]) {
-                        const double fitted = values[cell[0]] + shifted.baseline.at(cell);
-                        values[cell[0]] = tie && cell[tie.first] == cell[tie.second] ? unobserved
-                                          : !residuals                               ? fitted
-                                          : shifted.margins.absent_is_observed       ? -fitted
-                                                                                     : unobserved;
-                      }
-                    }
-                  });
+  for_each_fiber(tensor.dim, team, [&](Cell& cell, std::size_t fiber) {
+    double* values = out + fiber * length;
+    std::fill_n(values, length, 0);
+    cover.for_each_crossed(cell, 0, [&](std::size_t box) {
+      for (const Index e : boxes[box].box[0]) values[e] = std::max(values[e], boxes[box].level);
+    });
+    for (cell[0] = 0; cell[0] < length; ++cell[0]) {
+      const double fitted = values[cell[0]] + shifted.baseline.at(cell);
+      const double residual = shifted.margins.absent_is_observed ? -fitted : unobserved;
+      const bool loop = tie && cell[tie.first] == cell[tie.second];
+      values[cell[0]] = loop ? unobserved : residuals ? residual : fitted;
+    }
+  });
   team.for_ranges(
       residuals ? tensor.stored : 0, kCellsPerJob,
       [&](std::size_t from, std::size_t to, std::size_t) {

@@ -59,7 +59,7 @@ void Profiler::profile(const Box& box, std::size_t mode, double level, const Cov
   std::fill_n(worths_.data(), core_reach_, Worth{});
   for (const Index element : box[mode]) include(element);
   const bool overlaps = find_relevant(box, skip);
-  add_entries(box, reach);
+  add_entries(box, reach, overlaps);
   add_totals(box);
   if (!overlaps) return;
   covered_.clear();
@@ -99,14 +99,14 @@ bool Profiler::find_relevant(const Box& box, std::size_t skip) {
   return any != 0;
 }
 
-void Profiler::include(Index element) {
+inline void Profiler::include(Index element) {
   if (element < core_reach_ || included_[element] != 0) return;
   included_[element] = 1;
   worths_[element] = {};
   elements_.push_back(element);
 }
 
-void Profiler::add_entries(const Box& box, Index reach) {
+[[gnu::flatten]] void Profiler::add_entries(const Box& box, Index reach, bool overlaps) {
   if (!layout_.core.partial) return;
   marks_.set(box, [](std::size_t, Index) { return Index{0}; });
   const auto add = [&](const Cell& cell, double sum, double count) {
@@ -114,7 +114,7 @@ void Profiler::add_entries(const Box& box, Index reach) {
     Worth& worth = worths_[cell[mode_]];
     worth.sum += sum;
     worth.count += count;
-    const double level = cover_->level(cell, relevant_.data());
+    const double level = overlaps ? cover_->level(cell, relevant_.data()) : 0;
     if (level > 0) add_at_level(worth, level, sum, count);
   };
   layout_.values->for_each_crossing(box, marks_, mode_, 0, reach,
@@ -220,7 +220,7 @@ void Profiler::add_covered() {
     }
     Elements order = count_up_to(found.size());
     const std::vector<std::size_t> begin =
-        sort_by_key(order, groups_.size(), [&](Index i) { return group_of[i]; });
+        sort_by_key(order, groups_.size(), context_.team, [&](Index i) { return group_of[i]; });
     for (Index group = 0; group < groups_.size(); ++group) {
       add_group(groups_.bits(group), found, order.data() + begin[group],
                 order.data() + begin[group + 1]);

@@ -69,7 +69,7 @@ class Profiler {
   Index choose_reach(const Box& box) const;
   bool find_relevant(const Box& box, std::size_t skip);
   void include(Index element);
-  void add_entries(const Box& box, Index reach);
+  void add_entries(const Box& box, Index reach, bool overlaps);
   void add_totals(const Box& box);
   void classify(const Box& box);
   void add_covered();

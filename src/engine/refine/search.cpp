@@ -21,6 +21,16 @@ bool overlap(const Box& a, const Box& b) {
   return true;
 }
 
+// Jobs on boxes are few and uneven, so the threads finish together only if the largest go first.
+template <class Item, class Job>
+void for_each_box(const std::vector<Item>& items, Team& team, Job job) {
+  std::vector<std::pair<double, std::size_t>> order;
+  for (const Item& item : items) order.emplace_back(-count_cells(item.box, {}), order.size());
+  std::sort(order.begin(), order.end());
+  team.for_each(order.size(),
+                [&](std::size_t k, std::size_t worker) { job(order[k].second, worker); });
+}
+
 }  // namespace
 
 Search::Search(const Shifted& shifted, const Layout& layout, bool priced, const Context& context)
@@ -89,7 +99,7 @@ void Search::erase(std::size_t box) {
 }
 
 void Search::remeasure() {
-  context_.team.for_each(state_.boxes.size(), [&](std::size_t k, std::size_t worker) {
+  for_each_box(state_.boxes, context_.team, [&](std::size_t k, std::size_t worker) {
     if (std::exchange(state_.unmeasured[k], 0) != 0)
       state_.boxes[k].gain = refitter(worker).measure(state_.boxes[k], cover_, k);
   });
@@ -101,7 +111,7 @@ void Search::backfit(std::size_t passes) {
        pass < passes && std::count(state_.unfitted.begin(), state_.unfitted.end(), 1) > 0; ++pass) {
     remeasure();
     std::vector<Fitted> better(boxes.size());
-    context_.team.for_each(boxes.size(), [&](std::size_t k, std::size_t worker) {
+    for_each_box(boxes, context_.team, [&](std::size_t k, std::size_t worker) {
       if (std::exchange(state_.unfitted[k], 0) == 0) return;
       better[k] =
           refitter(worker).refit({boxes[k].box, boxes[k].level, pass + k}, cover_, k, prices_);
@@ -163,7 +173,7 @@ std::size_t Search::add_best(const std::vector<Seed>& seeds, std::size_t count, 
     if (pool.empty() || added == count) break;
     insert(std::move(pool.front()));
     pool.erase(pool.begin());
-    context_.team.for_each(pool.size(), [&](std::size_t k, std::size_t worker) {
+    for_each_box(pool, context_.team, [&](std::size_t k, std::size_t worker) {
       if (overlap(pool[k].box, state_.boxes.back().box))
         pool[k].gain = refitter(worker).measure(pool[k], cover_, kNoBox);
     });

@@ -18,7 +18,7 @@ CellIndex::CellIndex(const Tensor& tensor, const std::vector<Box>& boxes, Team& 
       for (const Index element : box[mode]) used[mode][element] = 1;
     }
   }
-  std::vector<std::vector<Index>> kept(round_up(tensor.stored, kCellsPerJob) / kCellsPerJob);
+  std::vector<std::vector<Index>> kept(jobs_for(tensor.stored));
   team.for_ranges(tensor.stored, kCellsPerJob, [&](std::size_t from, std::size_t to, std::size_t) {
     Elements ids = count_up_to(to, from);
     for (std::size_t mode = 0; mode < modes; ++mode) {
@@ -46,7 +46,7 @@ CellIndex::CellIndex(const Tensor& tensor, const std::vector<Box>& boxes, Team& 
   team.for_each(modes, [&](std::size_t mode, std::size_t) {
     Slices& slices = slices_[mode];
     slices.entries = count_up_to(values_.size());
-    slices.begin = sort_by_key(slices.entries, tensor.dim[mode],
+    slices.begin = sort_by_key(slices.entries, tensor.dim[mode], team,
                                [&](Index i) { return cells_[i * modes + mode]; });
   });
 }

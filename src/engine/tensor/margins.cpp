@@ -130,7 +130,7 @@ void check_index(const Tensor& tensor, std::size_t from, std::size_t to) {
 }
 
 Moments scan(const Tensor& tensor, double pivot, Team& team) {
-  std::vector<Moments> parts(round_up(tensor.stored, kCellsPerJob) / kCellsPerJob);
+  std::vector<Moments> parts(jobs_for(tensor.stored));
   team.for_ranges(tensor.stored, kCellsPerJob, [&](std::size_t from, std::size_t to, std::size_t) {
     if (!tensor.dense()) check_index(tensor, from, to);
     tensor.with_values([&](const auto* values) {

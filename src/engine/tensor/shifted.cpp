@@ -9,7 +9,7 @@ double Shifted::null_rss(Team& team) const {
     const double gap = margins.mean - baseline.level;
     return margins.squares + margins.observed * gap * gap;
   }
-  std::vector<double> parts(round_up(tensor.stored, kCellsPerJob) / kCellsPerJob);
+  std::vector<double> parts(jobs_for(tensor.stored));
   team.for_ranges(tensor.stored, kCellsPerJob, [&](std::size_t from, std::size_t to, std::size_t) {
     double part = 0;
     tensor.for_each_stored(from, to, [&](const Cell& cell, double value) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "../core/box.h"
+#include "../core/team.h"
 
 namespace boxclust {
 
@@ -84,9 +85,6 @@ struct Tensor {
   }
 };
 
-// Passes over stored cells stop for an interrupt after this many.
-constexpr std::size_t kCellsPerJob = std::size_t{1} << 16U;
-
 // The step between two elements of each mode in an array of these dimensions.
 inline std::vector<std::size_t> strides_of(const std::vector<Index>& dim) {
   std::vector<std::size_t> strides(dim.size(), 1);
@@ -94,6 +92,19 @@ inline std::vector<std::size_t> strides_of(const std::vector<Index>& dim) {
     strides[mode] = strides[mode - 1] * dim[mode - 1];
   }
   return strides;
+}
+
+// visit(a cell of it, its number) for each fiber along the first mode of an array, on all threads.
+// `visit` may change the cell's first element.
+template <class Visit>
+void for_each_fiber(const std::vector<Index>& dim, Team& team, Visit visit) {
+  const std::size_t length = dim[0];
+  team.for_ranges(strides_of(dim).back() * dim.back() / length, kCellsPerJob / length + 1,
+                  [&](std::size_t from, std::size_t to, std::size_t) {
+                    Cell cell = tuple_at(from * length, dim);
+                    for (std::size_t fiber = from; fiber < to; ++fiber, next_tuple(cell, dim, 0))
+                      visit(cell, fiber);
+                  });
 }
 
 }  // namespace boxclust
