@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include "../core/kernels.h"
+#include "../core/offsets.h"
 #include "../core/sort.h"
 #include "../tensor/cell_index.h"
 
@@ -20,42 +21,36 @@ struct Core {
   Core(const std::vector<Index>& tensor_dim, std::size_t lead_mode, Index lead_size);
 
   Index lead_size() const { return dim[lead]; }
-  // Where the fibers along `target` through the cross-section of `box` begin. If `pinned` is a
-  // mode, `element` stands in for its members. Members may come in any order.
+  // Appends where the fibers along `target` through the cross-section of `box` begin. If `pinned`
+  // is a mode, `element` stands in for its members. Members may come in any order.
   void list_fibers(const Box& box, std::size_t target, std::size_t pinned, Index element,
-                   std::vector<Index>& offsets, Elements& scratch) const {
+                   Offsets& offsets, Elements& scratch) const {
     const Index* stride = strides[target].data();
     Index base = pinned == kNoMode ? 0 : element * stride[pinned];
-    // Modes with one member only shift the offsets.
     struct Side {
-      const Elements* members;
+      const Index* members;
+      std::size_t size;
       Index stride;
     };
     std::array<Side, kMaxModes> sides;
     std::size_t count = 0;
-    std::size_t total = 1;
     for (std::size_t mode = 0; mode < box.size(); ++mode) {
       if (mode == target || mode == pinned) continue;
       const Elements* members = &box[mode];
       if (mode == lead && partial) {
         scratch = *members;
         keep_if(scratch, [size = lead_size()](Index member) { return member < size; });
+        if (scratch.empty()) return;
         members = &scratch;
       }
-      total *= members->size();
-      if (members->size() == 1) {
-        base += members->front() * stride[mode];
-      } else {
-        sides[count++] = {members, stride[mode]};
-      }
+      base += members->front() * stride[mode];
+      // A mode with one member only shifts the offsets.
+      sides[count] = {members->data(), members->size(), stride[mode]};
+      count += members->size() > 1 ? 1 : 0;
     }
-    offsets.resize(total);
-    if (total == 0) return;
-    offsets[0] = base;
-    for (std::size_t k = 0, filled = 1; k < count; ++k) {
-      filled = expand_offsets(offsets.data(), filled, sides[k].members->data(),
-                              sides[k].members->size(), sides[k].stride);
-    }
+    offsets.begin_product(base);
+    for (std::size_t k = 0; k < count; ++k)
+      offsets.multiply(sides[k].members, sides[k].size, sides[k].stride);
   }
 
   std::vector<Index> dim;

@@ -47,6 +47,7 @@ void SliceSums::gather(const LiveBox& box, std::size_t mode, Index from, Index t
   const Core& core = layout_.core;
   const Index core_to = std::min(to, core.dim[mode]);
   if (core.cells > 0 && from < core_to) {
+    offsets_.clear();
     core.list_fibers(box.members, mode, kNoMode, 0, offsets_, scratch_);
     with(mode, [&](auto& tally) { tally.add_fibers(layer_, mode, offsets_, from, core_to, 1); });
   }
@@ -61,6 +62,7 @@ void SliceSums::spread(const LiveBox& box, std::size_t mode, Index element, int 
   const bool in_core = core.cells > 0 && element < core.dim[mode];
   for (std::size_t target = 0; in_core && target < tallies_.size(); ++target) {
     if (target == mode || target == layout_.tie.second) continue;
+    offsets_.clear();
     core.list_fibers(box.members, target, mode, element, offsets_, scratch_);
     const Index to = target == core.lead ? std::min(box.reach, core.dim[target]) : core.dim[target];
     with(target, [&](auto& tally) { tally.add_fibers(layer_, target, offsets_, 0, to, sign); });

@@ -76,7 +76,7 @@ class SliceSums {
   const Layer& layer_;
   // The second mode of a tie would repeat the sums of the first, and keeps none.
   std::vector<std::variant<Tally<std::int32_t>, Tally<std::int64_t>>> tallies_;
-  std::vector<Index> offsets_;
+  Offsets offsets_;
   Elements scratch_;
   std::vector<Addend> addends_;
 };

@@ -103,15 +103,15 @@ class Tally {
     touch(element);
   }
 
-  void add_fibers(const Layer& layer, std::size_t mode, const std::vector<Index>& offsets,
-                  Index from, Index to, int sign) {
+  void add_fibers(const Layer& layer, std::size_t mode, const Offsets& offsets, Index from,
+                  Index to, int sign) {
     if constexpr (kNarrow) {
       layer.add_fibers(*kernels_, mode, offsets.data(), offsets.size(), from, to - from, sign,
                        &keys_[from]);
     } else {
       for (std::size_t first = 0; first < offsets.size(); first += kMaxFibers) {
         scratch_.resize(round_up(to - from, kPadding));
-        layer.add_fibers(*kernels_, mode, &offsets[first],
+        layer.add_fibers(*kernels_, mode, offsets.data() + first,
                          std::min(kMaxFibers, offsets.size() - first), from, to - from, sign,
                          scratch_.data());
         for (Index e = from; e < to; ++e) keys_[e] += std::exchange(scratch_[e - from], 0);

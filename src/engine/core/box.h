@@ -95,28 +95,6 @@ inline std::vector<Index> sizes_of(const Box& box) {
   return sizes;
 }
 
-// Replaces the first `filled` offsets by every sum of one of them and `stride` times one of `count`
-// elements, and gives the new number. There must be room.
-inline std::size_t expand_offsets(Index* offsets, std::size_t filled, const Index* elements,
-                                  std::size_t count, Index stride) {
-  if (filled == 1) {
-    const Index base = offsets[0];
-    for (std::size_t i = 0; i < count; ++i) offsets[i] = base + elements[i] * stride;
-    return count;
-  }
-  for (std::size_t i = count; i-- > 0;) {
-    const Index shift = elements[i] * stride;
-    Index* out = offsets + i * filled;
-    std::size_t j = 0;
-    for (; j + 4 <= filled; j += 4) {
-      const std::array<Index, 4> four{offsets[j], offsets[j + 1], offsets[j + 2], offsets[j + 3]};
-      for (std::size_t k = 0; k < 4; ++k) out[j + k] = four[k] + shift;
-    }
-    for (; j < filled; ++j) out[j] = offsets[j] + shift;
-  }
-  return filled * count;
-}
-
 }  // namespace boxclust
 
 #endif

@@ -245,10 +245,7 @@ void Profiler::add_group(const Word* bits, const std::vector<Cell>& products, co
     lend_members();
     const double outside = count_slice_cells(part_, tie, mode_, layout_.dim[mode_]);
     cells += layout_.observed(outside, 0);
-    if (core_reach_ > 0) {
-      layout_.core.list_fibers(part_, mode_, kNoMode, 0, part_offsets_, scratch_);
-      offsets_.insert(offsets_.end(), part_offsets_.begin(), part_offsets_.end());
-    }
+    if (core_reach_ > 0) layout_.core.list_fibers(part_, mode_, kNoMode, 0, offsets_, scratch_);
     if (tie.has(mode_)) {
       const Elements& partners = part_[tie.second];
       const double loops = layout_.observed(outside / static_cast<double>(partners.size()), 0);

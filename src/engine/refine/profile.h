@@ -104,8 +104,7 @@ class Profiler {
   Interner groups_;
   Box part_;
   std::vector<Word> bits_;
-  std::vector<Index> offsets_;
-  std::vector<Index> part_offsets_;
+  Offsets offsets_;
   Elements scratch_;
   Buffer<std::int32_t> sums_;
   Buffer<std::int32_t> masked_;

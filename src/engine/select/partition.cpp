@@ -137,13 +137,13 @@ void Partitioner::list_overlaps(Partition& partition) {
   }
   const std::size_t words = words_for(partition.bands() * kLanes);
   std::vector<std::uint8_t> held(partition.class_count[partition.column_mode], 0);
-  Elements classes(held.size() + 1);
+  Box classes(modes);
   partition.overlaps.reserve(met_.size());
   partition.held_columns.resize(met_.size() * words);
   rows_.clear();
   for (std::size_t k = 0; k < met_.size(); ++k) {
-    const std::size_t first_row = rows_.size();
-    rows_.push_back(0);
+    Index base = 0;
+    Cell counts{};
     for (std::size_t mode = 0; mode < modes; ++mode) {
       const Index* class_of = partition.class_of[mode].data();
       const Index* first = &positions_[runs_[k * modes + mode]];
@@ -154,19 +154,25 @@ void Partitioner::list_overlaps(Partition& partition) {
         continue;
       }
       for (; first != last; ++first) held[class_of[*first]] = 1;
-      std::size_t count = 0;
+      classes[mode].resize(partition.class_count[mode]);
+      Index count = 0;
       for (Index c = 0; c < partition.class_count[mode]; ++c) {
-        classes[count] = c;
+        classes[mode][count] = c;
         count += std::exchange(held[c], 0);
       }
-      const std::size_t filled = rows_.size() - first_row;
-      rows_.resize(first_row + filled * count);
-      expand_offsets(&rows_[first_row], filled, classes.data(), count, partition.row_stride[mode]);
+      counts[mode] = count;
+      base += classes[mode][0] * partition.row_stride[mode];
+    }
+    const std::size_t first_row = rows_.size();
+    rows_.begin_product(base);
+    for (std::size_t mode = 0; mode < modes; ++mode) {
+      if (counts[mode] > 1)
+        rows_.multiply(classes[mode].data(), counts[mode], partition.row_stride[mode]);
     }
     partition.overlaps.push_back(
         {met_[k], static_cast<Index>(rows_.size() - first_row), first_row, k * words});
   }
-  partition.held_rows = rows_;
+  partition.held_rows.assign(rows_.data(), rows_.data() + rows_.size());
 }
 
 std::vector<double> count_tile_cells(const Partition& partition, const Tie& tie) {

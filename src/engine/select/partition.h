@@ -8,6 +8,7 @@
 #include <functional>
 
 #include "../core/kernels.h"
+#include "../core/offsets.h"
 #include "../core/word.h"
 #include "../tensor/cell_index.h"
 
@@ -124,7 +125,7 @@ class Partitioner {
   std::vector<Index> met_;
   std::vector<Index> positions_;
   std::vector<std::size_t> runs_;
-  std::vector<Index> rows_;
+  Offsets rows_;
 };
 
 // The number of cells in each tile, by slot, the diagonal of tied modes aside.
