@@ -19,6 +19,7 @@ class BlockSet {
   explicit BlockSet(std::size_t blocks) : listed_(blocks, 0) {}
 
   bool empty() const { return prefix_ == 0 && list_.empty(); }
+  std::size_t size_at_most() const { return prefix_ + list_.size(); }
   void add_prefix(Index blocks) { prefix_ = std::max(prefix_, blocks); }
   void add(Index block) {
     if (block < prefix_ || listed_[block] != 0) return;

@@ -3,6 +3,7 @@
 namespace boxclust {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr Index kGroupSize = 32;
 
 template <class Sums>
 struct UnevenMoves::Reader {
@@ -20,10 +21,34 @@ struct UnevenMoves::Reader {
     return layout.shift + (outlook.area > 0 ? outlook.sum / outlook.area / 2 : 0);
   }
 
-  // The slope is the worth of a cell at which a slice just breaks even, which makes the bound
-  // tight.
+  // The worth of a masked cell at which a slice just breaks even, which makes a bound tight.
+  double slope() const { return layout.mask_is_observed ? break_even() : -break_even(); }
+
+  // A bound that misled was taken at a slope that has since drifted.
+  void doubt(Block& block) const { block.stale |= mask != nullptr && block.slope != slope(); }
+
+  static void include(Side& side, double edge, double count) {
+    side = {std::max(side.edge, edge), std::min(side.least_masked, count),
+            std::max(side.most_masked, count)};
+  }
+
+  void merge(const Block* first, const Block* last, Block& group) const {
+    group.slope = slope();
+    group.stale = false;
+    group.sides.fill({-kInfinity, kInfinity, 0});
+    for (const Block* block = first; block != last; ++block) {
+      for (std::size_t k = 0; k < 2; ++k) {
+        const Side& side = block->sides[k];
+        if (side.edge == -kInfinity) continue;
+        const double drift = k == 0 ? block->slope - group.slope : group.slope - block->slope;
+        for (const double count : {side.least_masked, side.most_masked})
+          include(group.sides[k], side.edge + drift * count, count);
+      }
+    }
+  }
+
   void summarize(Index first, Index last, Block& block) const {
-    block.slope = layout.mask_is_observed ? break_even() : -break_even();
+    block.slope = slope();
     block.stale = false;
     if (mask == nullptr) {
       const auto [low, high] = values.block_extremes(first);
@@ -33,10 +58,6 @@ struct UnevenMoves::Reader {
     }
     Side outsiders{-kInfinity, kInfinity, 0};
     Side members = outsiders;
-    const auto include = [](Side& side, double edge, double count) {
-      side = {std::max(side.edge, edge), std::min(side.least_masked, count),
-              std::max(side.most_masked, count)};
-    };
     for (Index element = first; element < last; ++element) {
       const auto key = values.key(element);
       const double count = masked(element);
@@ -96,7 +117,9 @@ struct UnevenMoves::Reader {
 };
 
 UnevenMoves::UnevenMoves(const Layout& layout, std::size_t mode)
-    : layout_(layout), blocks_(round_up(layout.dim[mode], kBlockSize) / kBlockSize) {
+    : layout_(layout),
+      blocks_(round_up(layout.dim[mode], kBlockSize) / kBlockSize),
+      groups_(round_up(blocks_.size(), kGroupSize) / kGroupSize) {
   for (std::size_t block = 0; layout.baseline && block < blocks_.size(); ++block) {
     const double* weights = layout.baseline->weights[mode].data();
     const auto [least, most] = std::minmax_element(
@@ -104,6 +127,9 @@ UnevenMoves::UnevenMoves(const Layout& layout, std::size_t mode)
         weights + std::min<std::size_t>(layout.dim[mode], (block + 1) * kBlockSize));
     blocks_[block].least_weight = *least;
     blocks_[block].most_weight = *most;
+    Block& group = groups_[block / kGroupSize];
+    group.least_weight = block % kGroupSize == 0 ? *least : std::min(group.least_weight, *least);
+    group.most_weight = std::max(group.most_weight, *most);
   }
 }
 
@@ -115,29 +141,40 @@ void UnevenMoves::offer(const Outlook& outlook, SliceSums& values, SliceSums* ma
     Sums* counts = mask != nullptr ? &mask->as<Sums>(mode) : nullptr;
     for (Sums* tally : {&sums, counts}) {
       if (tally == nullptr) continue;
-      tally->changed().for_each([&](Index block) { blocks_[block].stale = true; });
+      tally->changed().for_each(
+          [&](Index block) { blocks_[block].stale = groups_[block / kGroupSize].stale = true; });
       tally->changed().clear();
     }
     const Reader<Sums> reader{layout_, outlook, sums, counts, baseline};
-    const auto read = [&](Index number) {
-      Block& block = blocks_[number];
-      const Index first = number * kBlockSize;
-      const Index last = std::min(layout_.dim[mode], first + kBlockSize);
-      if (block.stale) reader.summarize(first, last, block);
+    const auto end_of = [&](Index block) {
+      return std::min(layout_.dim[mode], (block + 1) * kBlockSize);
+    };
+    const auto refresh = [&](Index block) {
+      if (blocks_[block].stale) reader.summarize(block * kBlockSize, end_of(block), blocks_[block]);
+    };
+    const auto read = [&](Index block) {
+      refresh(block);
       for (const bool adds : {true, false}) {
-        if (!reader.may_win(block, adds, best)) continue;
+        if (!reader.may_win(blocks_[block], adds, best)) continue;
         const double before = best.floor();
-        reader.offer(first, last, adds, best);
-        // A bound that misled was taken at a slope that has since drifted.
-        block.stale = block.stale || (counts != nullptr && best.floor() == before &&
-                                      std::abs(block.slope) != std::abs(reader.break_even()));
+        reader.offer(block * kBlockSize, end_of(block), adds, best);
+        if (best.floor() == before) reader.doubt(blocks_[block]);
       }
     };
     // A slice with nothing in it can only help a box that is not above the baseline.
-    if (outlook.sum > 0) {
+    if (outlook.sum > 0 && sums.used().size_at_most() < kGroupSize + 2 * groups_.size()) {
       sums.used().for_each(read);
-    } else {
-      for (Index number = 0; number < blocks_.size(); ++number) read(number);
+      return;
+    }
+    for (Index first = 0; first < blocks_.size(); first += kGroupSize) {
+      Block& group = groups_[first / kGroupSize];
+      const Index last = std::min(static_cast<Index>(blocks_.size()), first + kGroupSize);
+      for (Index block = first; group.stale && block < last; ++block) refresh(block);
+      if (group.stale) reader.merge(&blocks_[first], blocks_.data() + last, group);
+      if (!reader.may_win(group, true, best) && !reader.may_win(group, false, best)) continue;
+      const double before = best.floor();
+      for (Index block = first; block < last; ++block) read(block);
+      if (best.floor() == before) reader.doubt(group);
     }
   });
 }

@@ -1,7 +1,7 @@
 // The best move in a mode whose slices differ in observed cells or in baseline.
 //
 // The extreme sums no longer name the best moves, so each block of elements gets a bound, and only
-// the blocks that might win are read.
+// the blocks that might win are read. Groups of blocks get bounds in the same way.
 #ifndef BOXCLUST_CLIMB_UNEVEN_MOVES_H
 #define BOXCLUST_CLIMB_UNEVEN_MOVES_H
 
@@ -37,6 +37,7 @@ class UnevenMoves {
 
   const Layout& layout_;
   std::vector<Block> blocks_;
+  std::vector<Block> groups_;
 };
 
 }  // namespace boxclust

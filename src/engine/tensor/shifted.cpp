@@ -4,7 +4,7 @@
 
 namespace boxclust {
 
-double Shifted::null_rss(Team& team) const {
+double Shifted::find_null_rss(Team& team) const {
   if (!baseline.by_cell()) {
     const double gap = margins.mean - baseline.level;
     return margins.squares + margins.observed * gap * gap;

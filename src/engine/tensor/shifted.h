@@ -2,6 +2,8 @@
 #ifndef BOXCLUST_TENSOR_SHIFTED_H
 #define BOXCLUST_TENSOR_SHIFTED_H
 
+#include <optional>
+
 #include "../core/kernels.h"
 #include "baseline.h"
 
@@ -31,12 +33,20 @@ struct Shifted {
     return std::isnan(value) ? Mass{} : Mass{value - baseline.at(cell), 1};
   }
 
-  // The RSS with no box. Counts both directions of an edge.
-  double null_rss(Team& team) const;
+  // The RSS with no box, for the team's leader. Counts both directions of an edge.
+  double null_rss(Team& team) const {
+    if (!null_rss_) null_rss_ = find_null_rss(team);
+    return *null_rss_;
+  }
 
   const Tensor& tensor;
   Margins margins;
   Baseline baseline;
+
+ private:
+  double find_null_rss(Team& team) const;
+
+  mutable std::optional<double> null_rss_;
 };
 
 // A value must pass its baseline by this share of itself to be above it, not equal but for
