@@ -21,15 +21,19 @@ find_path <- function(variable, what) {
 
 data_folder <- find_path("BOXCLUST_DATA", "the real data")
 
+time_once <- function(call) {
+  started <- Sys.time()
+  suppressMessages(call())
+  as.numeric(Sys.time() - started, units = "secs")
+}
+
 # The median of repeated calls, after one that warms up.
 seconds <- function(call, budget = 1, most = 25) {
-  once <- function() {
-    started <- Sys.time()
-    suppressMessages(call())
-    as.numeric(Sys.time() - started, units = "secs")
+  first <- time_once(call)
+  if (first > 3) {
+    return(first)
   }
-  first <- once()
-  if (first > 3) first else stats::median(replicate(max(3, min(most, budget %/% first)), once()))
+  stats::median(replicate(max(3, min(most, budget %/% first)), time_once(call)))
 }
 
 geometric_mean <- function(x) {
@@ -153,6 +157,31 @@ time_program <- function(program, file, options = "-m 1000") {
 }
 
 no_program <- list(whole = NA, compute = NA, memory = NA)
+
+race_program <- function(program, data) {
+  file <- write_rows(data, header = TRUE)
+  theirs <- if (is.null(program)) {
+    no_program
+  } else {
+    time_program(program, write_rows(data, header = FALSE))
+  }
+  tensor <- as_fuzzy_tensor(data)
+  set.seed(1)
+  compute <- seconds(function() nclusterbox(tensor))
+  whole <- seconds(function() nclusterbox(read_tensor(file)))
+  memory <- peak_memory(sprintf("nclusterbox(read_tensor(%s))", deparse(file)))
+  list(
+    compute = compute,
+    their_compute = theirs$compute,
+    compute_speedup = theirs$compute / compute,
+    whole = whole,
+    their_whole = theirs$whole,
+    whole_speedup = theirs$whole / whole,
+    mb = memory,
+    their_mb = theirs$memory,
+    memory_share = memory / theirs$memory
+  )
+}
 
 their_quality <- function(program, planted) {
   file <- write_rows(as.data.frame(planted$tensor), header = FALSE)

@@ -59,14 +59,12 @@ rows <- lapply(cases[chosen(names(cases))], function(call) {
   file <- tempfile()
   on.exit(unlink(file))
   saveRDS(x, file, compress = FALSE)
-  times <- vapply(
-    1:2,
-    function(threads) {
-      call$threads <- threads
-      seconds(function() withr::with_seed(1, eval(call, list(x = x))), most = 3)
-    },
-    0
-  )
+  # One and two threads take turns, so that a slow spell of the machine meets both.
+  times <- replicate(5, vapply(1:2, FUN.VALUE = 0, function(threads) {
+    call$threads <- threads
+    time_once(function() withr::with_seed(1, eval(call, list(x = x))))
+  }))
+  times <- apply(times, 1, stats::median)
   memory <- peak_memory(deparse1(call), sprintf("x <- readRDS(%s); set.seed(1)", deparse(file)))
   list(
     stored = length(x$values),
