@@ -39,7 +39,7 @@
 dense_alert <- function(events, formula, time, window, top = 10) {
   events <- check_events(events)
   top <- check_count(top, 0)
-  length <- window_length(window)
+  span <- window_length(window)
   check_given(time)
   name <- substitute(time)
   if (
@@ -61,7 +61,7 @@ dense_alert <- function(events, formula, time, window, top = 10) {
   )
   batch$codes <- lapply(batch$codes, `[`, batch$rows)
   batch[c("weights", "times")] <- lapply(batch[c("weights", "times")], `[`, batch$rows)
-  found <- engine(cpp_dense_alert, batch, length, top, threads = 1)
+  found <- engine(cpp_dense_alert, batch, span, top, threads = 1)
   time <- unname(time[batch$rows])
   boxes <- lapply(found$boxes, new_dense_box)
   alerts <- list(

@@ -83,6 +83,12 @@ check_gzip_length <- function(file, length) {
   }
 }
 
+check_utf8 <- function(text) {
+  if (!all(validUTF8(text))) {
+    refuse_encoding()
+  }
+}
+
 refuse_encoding <- function() {
   fail(
     "The file is not text in the expected encoding.",

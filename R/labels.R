@@ -104,6 +104,15 @@ time_labels <- function(x) {
   labels
 }
 
+# For a stream, where a label must not depend on its batch. An hour that the clocks repeat gets its
+# offset the second time.
+full_time_labels <- function(x) {
+  clock <- function(x) sub("[.]0+$", "", format(x, "%Y-%m-%d %H:%M:%OS6"))
+  labels <- clock(x)
+  again <- which(labels == clock(x - 3600) | labels == clock(x - 1800))
+  replace(labels, again, paste(labels[again], format(x[again], "%z")))
+}
+
 # The positions of values among a mode's labels, whichever time format those took.
 match_labels <- function(x, labels) {
   if (!inherits(x, "POSIXt")) {

@@ -71,6 +71,10 @@ check_dim <- function(dim) {
   check_limit(prod(dim), "cells", "The tensor has %s cells", "Drop or combine some modes.")
 }
 
+check_stored <- function(count) {
+  check_limit(count, "stored", "The tensor would store %s values", "Summarize a part of it.")
+}
+
 check_array_size <- function(dim, remedy) {
   size <- format(structure(8 * prod(dim), class = "object_size"), units = "auto", standard = "SI")
   what <- paste0("As an array, ", format_dim(dim), " would be %s cells (", size, ")")

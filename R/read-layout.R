@@ -57,9 +57,7 @@ first_lines <- function(file, count) {
     refuse_encoding()
   }
   lines <- readLines(file, count, warn = FALSE, encoding = "UTF-8")
-  if (!all(validUTF8(lines))) {
-    refuse_encoding()
-  }
+  check_utf8(lines)
   if (length(lines) > 0) {
     lines[1] <- sub("^\ufeff", "", lines[1])
   }
@@ -71,9 +69,16 @@ most_common <- function(counts) {
   max(which(times == max(times)))
 }
 
-# As in fread(), a quote counts only around a whole field.
+# ASCII characters that stand for themselves in a Perl pattern.
+as_pattern <- function(characters) {
+  paste0(sprintf("\\x%02x", utf8ToInt(characters)), collapse = "")
+}
+
+# As in fread(), a quote counts only around a whole field. Inside one it is doubled or, as
+# write.table() has it, follows a backslash.
 quoted_field <- function(quote, separators) {
-  sprintf("(?<![^%2$s\n]) *%1$s(?:[^%1$s]++|%1$s%1$s)*+%1$s *(?![^%2$s\n])", quote, separators)
+  inside <- "(?:(?:[^%1$s]++|%1$s%1$s)*+|(?:\\\\%1$s|[^%1$s])*+)"
+  sprintf(paste0("(?<![^%2$s\n]) *%1$s", inside, "%1$s *(?![^%2$s\n])"), quote, separators)
 }
 
 # The separator that gives the most lines the same number of fields. Labels hold spaces more often
@@ -105,11 +110,7 @@ split_rows <- function(lines, table) {
   text <- paste(lines, collapse = "\n")
   quoted <- character()
   if (nzchar(table$quote) && grepl(table$quote, text, fixed = TRUE)) {
-    found <- gregexpr(
-      quoted_field(table$quote, sprintf("\\x%02x", utf8ToInt(sep))),
-      text,
-      perl = TRUE
-    )
+    found <- gregexpr(quoted_field(table$quote, as_pattern(sep)), text, perl = TRUE)
     quoted <- regmatches(text, found)[[1]]
     regmatches(text, found) <- list(rep(if (sep == " ") " \001 " else "\001", length(quoted)))
     lines <- strsplit(text, "\n", fixed = TRUE)[[1]]
@@ -129,83 +130,14 @@ split_rows <- function(lines, table) {
 }
 
 unescape <- function(text, quote) {
-  doubled <- if (nzchar(quote)) grep(strrep(quote, 2), text, fixed = TRUE, useBytes = TRUE)
-  if (length(doubled) > 0) {
-    text[doubled] <- gsub(strrep(quote, 2), quote, text[doubled], fixed = TRUE)
+  at <- if (nzchar(quote)) grep(quote, text, fixed = TRUE, useBytes = TRUE)
+  if (length(at) > 0) {
+    undoubled <- gsub(strrep(quote, 2), quote, text[at], fixed = TRUE)
+    unslashed <- gsub(paste0("\\", quote), quote, text[at], fixed = TRUE)
+    text[at] <- ifelse(undoubled != text[at], undoubled, unslashed)
   }
   text
 }
-
-# Skips titles and notes: rows with one thing in them, or with too few for a table this wide.
-find_top <- function(rows, width, wanted) {
-  names_wanted <- function(fields) length(wanted) > 1 && all(tolower(wanted) %in% tolower(fields))
-  named <- Position(names_wanted, utils::head(rows, 10))
-  if (
-    !is.na(named) &&
-      !any(
-        is_value_text(vapply(rows[seq_len(named)], `[`, "", width)) &
-          nzchar(vapply(rows[seq_len(named)], `[`, "", width))
-      )
-  ) {
-    return(named)
-  }
-  filled <- vapply(rows, function(fields) sum(nzchar(fields)), 0)
-  usual <- most_common(filled[lengths(rows) == width])
-  is_comment <- vapply(rows, function(fields) startsWith(fields[1], "#"), NA) &
-    lengths(rows) != width
-  is_title <- filled == 1 & usual > 1 | is_comment
-  top <- match(FALSE, is_title, 1)
-  # Anything else is a title only if a header follows it, so that no row of data is skipped.
-  full <- match(
-    TRUE,
-    lengths(rows) == width & filled >= usual - 1 & !is_title & seq_along(rows) >= top,
-    top
-  )
-  if (
-    full > top &&
-      full < length(rows) &&
-      header_evidence(rows[[full]], rows[-seq_len(full)], width) > 0
-  ) {
-    full
-  } else {
-    top
-  }
-}
-
-# Positive if the first row is a header, negative if it is data, and 0 if there is no telling.
-header_evidence <- function(first, rows, width) {
-  rows <- rows[lengths(rows) == width]
-  if (length(rows) == 0) {
-    return(if (is_value_text(first[width]) && nzchar(first[width])) -1 else 1)
-  }
-  cells <- matrix(unlist(rows), width)
-  used <- which(nzchar(first) | rowSums(cells != "") > 0)
-  first <- first[used]
-  cells <- cells[used, , drop = FALSE]
-  if (nzchar(first[1])) compare_with_columns(first, cells) else 1
-}
-
-compare_with_columns <- function(first, cells) {
-  last <- length(first)
-  numeric <- rowMeans(matrix(is_value_text(cells), last)) >= c(rep(1, last - 1), 0.5)
-  named <- !is_value_text(first)
-  recurs <- any(first == cells & nzchar(first))
-  familiar <- any(tolower(first) %in% column_names)
-  if (numeric[last]) {
-    # Only a wide table has numbers for names.
-    wide <- all(numeric[-1], last > 2, named[1])
-    return(if (named[last]) 1 else if (recurs || !(familiar || wide)) -1 else 0)
-  }
-  coded <- rowSums(matrix(!grepl("[0-9]", cells), last)) == 0 & !grepl("[0-9]", first)
-  if (recurs) -!familiar else as.numeric(any(familiar, coded, numeric & named))
-}
-
-# Words that head a column of labels far more often than they are labels.
-column_names <- strsplit(paste(
-  "category class col column customer date day dest from gene group hour id item label mode1 month",
-  "name object origin person product relation row sample source subject tag target team time to",
-  "type user v1 week year"
-), " ")[[1]]
 
 describe_columns <- function(table, rows, numbers, given, wanted) {
   first <- rows[[1]]
@@ -250,23 +182,6 @@ describe_columns <- function(table, rows, numbers, given, wanted) {
       row_names = seq_along(used) == 1 & !nzchar(names[used]) & !anyDuplicated(sample[[1]])
     )
   )
-}
-
-detect_header <- function(first, rows, line) {
-  evidence <- header_evidence(first, rows, length(first))
-  if (evidence == 0) {
-    fail(
-      paste0(
-        "It is unclear whether line ",
-        line,
-        " (",
-        enumerate(quote_text(first)),
-        ") names the columns or is data."
-      ),
-      "Say which with `header = TRUE` or `header = FALSE`."
-    )
-  }
-  evidence > 0
 }
 
 refuse_row_width <- function(line, fields, width) {

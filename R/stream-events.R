@@ -36,11 +36,10 @@ event_column <- function(x, events, arg) {
   if (length(x) == nrow(events)) x else rep(x, nrow(events))
 }
 
-# A label must not depend on its batch, so a date-time is always written in full.
 event_labels <- function(x, name) {
   seen <- number_values(x, name)
   if (inherits(x, "POSIXt")) {
-    seen$labels <- sub("[.]0+$", "", format(seen$values, "%Y-%m-%d %H:%M:%OS6"))
+    seen$labels <- full_time_labels(seen$values)
   }
   check_complete(seen, name)
 }

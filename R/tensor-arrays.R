@@ -59,7 +59,7 @@ array_cells <- function(x, options) {
 
 # Gives coordinates to the cells of a whole array, keeping those at `positions`.
 spell_out_cells <- function(cells, positions = seq_along(cells$values)) {
-  check_limit(length(positions), "stored", "The data lists %s cells", "Summarize a part of it.")
+  check_stored(length(positions))
   strides <- cumprod(c(1, cells$dim))
   cells$index <- lapply(seq_along(cells$dim), function(mode) {
     as.integer((positions - 1) %/% strides[mode] %% cells$dim[mode] + 1)

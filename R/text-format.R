@@ -107,10 +107,7 @@ check_separators <- function(sep, element_sep) {
 }
 
 check_writable <- function(labels, mode, separators) {
-  forbidden <- paste0(
-    sprintf("\\x%02x", as.integer(charToRaw(paste0(separators, "\r\n")))),
-    collapse = ""
-  )
+  forbidden <- as_pattern(paste0(separators, "\r\n"))
   bad <- is.na(labels) |
     !nzchar(labels) |
     grepl(paste0("[", forbidden, "]"), labels, perl = TRUE, useBytes = TRUE)
@@ -196,9 +193,7 @@ read_program_cells <- function(
   )
   modes <- Map(
     function(labels, codes) {
-      if (!all(validUTF8(labels))) {
-        refuse_encoding()
-      }
+      check_utf8(labels)
       list(codes = codes, values = labels, labels = labels)
     },
     parsed$labels,

@@ -1,82 +1,9 @@
-#include <cstring>
-
 #include "convert.h"
-#include "engine/core/hash.h"
 #include "engine/input/natural_order.h"
+#include "engine/input/numbering.h"
 #include "runner.h"
 
 using namespace boxclust;
-
-namespace {
-
-// Numbers the distinct keys from 1 as they first come, and gives the row where each first comes.
-template <class Value>
-std::vector<Index> number_keys(const Value* values, std::size_t rows, int* codes) {
-  struct Slot {
-    std::uint64_t key;
-    int code;
-  };
-  const auto key_at = [&](std::size_t row) {
-    std::uint64_t key = 0;
-    std::memcpy(&key, values + row, sizeof(Value));  // NOLINT(bugprone-sizeof-expression)
-    return key;
-  };
-  std::vector<Slot> slots(1024);
-  constexpr std::size_t kAhead = 12;
-  const auto home = [&](std::uint64_t key) { return mix(key) & (slots.size() - 1); };
-  const auto find = [&](std::uint64_t key) -> Slot& {
-    std::size_t at = home(key);
-    while (slots[at].code != 0 && slots[at].key != key) at = (at + 1) & (slots.size() - 1);
-    return slots[at];
-  };
-  std::vector<Index> firsts;
-  for (std::size_t row = 0; row < rows; ++row) {
-    if (row % (kCellsPerJob * 16) == kCellsPerJob) Rcpp::checkUserInterrupt();
-    if (row > 0 && key_at(row) == key_at(row - 1)) {
-      codes[row] = codes[row - 1];
-      continue;
-    }
-    if (row + kAhead < rows) __builtin_prefetch(&slots[home(key_at(row + kAhead))]);
-    Slot& slot = find(key_at(row));
-    if (slot.code == 0) {
-      firsts.push_back(static_cast<Index>(row));
-      slot = {key_at(row), static_cast<int>(firsts.size())};
-    }
-    codes[row] = slot.code;
-    if (2 * firsts.size() < slots.size()) continue;
-    slots.assign(4 * slots.size(), Slot{});
-    for (const Index first : firsts) find(key_at(first)) = {key_at(first), codes[first]};
-  }
-  return firsts;
-}
-
-// Whole numbers within a short range need no hashing, and are numbered in order.
-std::vector<Index> number_integers(const int* values, std::size_t rows, int* codes) {
-  int least = std::numeric_limits<int>::max();
-  int most = std::numeric_limits<int>::min();
-  for (std::size_t row = 0; row < rows; ++row) {
-    least = std::min(least, values[row]);
-    most = std::max(most, values[row]);
-  }
-  const auto place = [least](int value) {
-    return static_cast<Index>(value) - static_cast<Index>(least);
-  };
-  if (place(most) >= std::min<std::size_t>(rows, 1U << 20U))
-    return number_keys(values, rows, codes);
-  std::vector<Index> table(std::size_t{place(most)} + 1, 0);
-  for (std::size_t row = rows; row > 0; --row)
-    table[place(values[row - 1])] = static_cast<Index>(row);
-  std::vector<Index> firsts;
-  for (Index& entry : table) {
-    if (entry != 0) firsts.push_back(entry - 1);
-    entry = static_cast<Index>(firsts.size());
-  }
-  for (std::size_t row = 0; row < rows; ++row)
-    codes[row] = static_cast<int>(table[place(values[row])]);
-  return firsts;
-}
-
-}  // namespace
 
 // Values count as distinct if their bits differ, or for strings their addresses; R merges the few
 // that are equal all the same.
@@ -86,12 +13,12 @@ Rcpp::List cpp_number_values(SEXP x) {
   const Rcpp::RObject codes = allocate(INTSXP, rows);
   std::vector<Index> firsts;
   if (TYPEOF(x) == STRSXP) {
-    firsts = number_keys(STRING_PTR_RO(x), rows, INTEGER(codes));
+    firsts = number_keys(STRING_PTR_RO(x), rows, INTEGER(codes), Rcpp::checkUserInterrupt);
   } else if (TYPEOF(x) == REALSXP) {
-    firsts = number_keys(REAL_RO(x), rows, INTEGER(codes));
+    firsts = number_keys(REAL_RO(x), rows, INTEGER(codes), Rcpp::checkUserInterrupt);
   } else {
-    firsts =
-        number_integers(TYPEOF(x) == LGLSXP ? LOGICAL_RO(x) : INTEGER_RO(x), rows, INTEGER(codes));
+    firsts = number_integers(TYPEOF(x) == LGLSXP ? LOGICAL_RO(x) : INTEGER_RO(x), rows,
+                             INTEGER(codes), Rcpp::checkUserInterrupt);
   }
   return Rcpp::List::create(Rcpp::Named("codes") = codes,
                             Rcpp::Named("firsts") = positions_to_r(firsts));

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <functional>
 
-#include "engine/tensor/shifted.h"
+#include "engine/core/context.h"
 
 namespace boxclust {
 

@@ -22,6 +22,22 @@ test_that("different times keep different labels", {
   expect_length(labels_of(structure(noon - 3600 * c(12, 11), tzone = "Europe/Paris")), 2)
 })
 
+test_that("a stream keeps apart the two readings of an hour that the clocks repeat", {
+  twice <- structure(as.POSIXct("2024-10-27 00:30:00", "UTC") + c(0, 3600), tzone = "Europe/Paris")
+  stream <- dense_stream(c("user", "at"))
+  for (row in 1:2) {
+    stream_push(stream, data.frame(user = "a", at = twice[row]))
+  }
+  expect_identical(stream_box(stream)$members$at, paste0("2024-10-27 02:30:00", c("", " +0100")))
+})
+
+test_that("many labels are numbered and ordered as a few are", {
+  withr::local_seed(1)
+  for (labels in list(paste0("u", 1:7e4), paste0("customer_", 1:3000), -5:3000, 7001L * 1:3000)) {
+    expect_identical(labels_of(sample(c(labels, labels[1:9]))), as.character(labels))
+  }
+})
+
 test_that("a missing label is an error with its row", {
   for (x in list(
     c("a", NA),

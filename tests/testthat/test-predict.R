@@ -44,6 +44,11 @@ test_that("new rows are matched by label, and computed terms are computed", {
   expect_refusal(predict(fit, data.frame(tens = 1)), "no column `at`")
 })
 
+test_that("a tiny excess is still fitted", {
+  x <- block_matrix(1e-14)
+  expect_equal(unname(fitted(box_fit(x, list(list(2:5, 4:6)), baseline = 0))) * 1e14, x * 1e14)
+})
+
 test_that("the tidiers describe the fit", {
   fit <- nclusterbox(block_matrix())
   expect_identical(tidy(fit), as.data.frame(fit))

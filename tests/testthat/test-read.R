@@ -17,6 +17,24 @@ test_that("labels are kept as typed", {
   }
 })
 
+test_that("a quote in a label may be doubled or follow a backslash, in any row", {
+  file <- withr::local_tempfile()
+  for (row in c(1, 30, 300, 2345)) {
+    rows <- data.frame(user = paste0("u", 1:5000), item = c("x", "y"), value = 0.5)
+    rows$user[row] <- "the \"big\" one"
+    for (method in c("escape", "double")) {
+      utils::write.table(rows, file, sep = "\t", row.names = FALSE, qmethod = method)
+      expect_identical(read_tensor(file), as_fuzzy_tensor(rows))
+    }
+  }
+  expect_identical(dimnames(read_text(c("dir,id,n", "\"C:\\\",\"a\",1")))$dir, "C:\\")
+})
+
+test_that("a first row that is one field short is a header or an error", {
+  expect_identical(read_text(c(clean[1], paste0(clean[-1], ","))), read_text(clean))
+  expect_refusal(read_text(c("a,x", "a,y,1", "b,y,1", "a,z,1")), "Line 1 has 2 fields")
+})
+
 test_that("files as people save them give the clean result", {
   semicolons <- chartr(",.", ";,", clean)
   variants <- list(

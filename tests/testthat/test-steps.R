@@ -70,6 +70,22 @@ test_that("skipping light elements and sparse slices lose no move", {
   }
 })
 
+test_that("a long mode with unobserved cells climbs to a maximum", {
+  withr::local_seed(6)
+  x <- random_array(c(2600, 6), missing = 0.7)
+  shifted <- x - mean(x, na.rm = TRUE)
+  for (box in positions(box_climb(x, 3))) {
+    expect_null(reference_step(shifted, box, reference_moves(x, NULL), NULL))
+  }
+})
+
+test_that("a selection among large overlapping boxes is the reference's", {
+  x <- as.array(seeded(box_simulate(c(120, 110), size = 8, observations = 0.3))$tensor)
+  boxes <- positions(seeded(box_climb(x, 60)))
+  fit <- box_select(x, boxes, criterion = "aic")
+  expect_identical(positions(fit), boxes[reference_select(x, boxes, "mean", NULL, "aic")])
+})
+
 test_that("any boxes are selected and measured as the reference does", {
   withr::local_seed(4)
   for (draw in 1:24) {

@@ -135,6 +135,8 @@ test_that("a bad batch names its row and changes nothing", {
   expect_refusal(stream_push(stream, events, time = Sys.Date()), "one kind of time")
   expect_refusal(stream_push(stream, events, c(1, 1e300, 1)), "Row 2 .*limit")
   expect_refusal(stream_push(stream, replace(events, "b", list(c("u", NA, "u")))), "row 2")
+  expect_refusal(stream_push(stream, events, time = mean), "`time` must be a vector")
+  expect_refusal(stream_push(stream, events, mean), "`weight` must be a vector")
   expect_refusal(stream_push(stream, events["a"]), "no column `b`")
   expect_identical(state(), before)
   expect_refusal(stream_push(dense_stream(c("a", "b"), 5), events), "`time`")

@@ -7,7 +7,7 @@
 #include "../../src/engine/core/hash.h"
 #include "../../src/engine/getf/getf.h"
 #include "../../src/engine/input/merge.h"
-#include "../../src/engine/input/pack.h"
+#include "../../src/engine/input/symmetry.h"
 #include "../../src/engine/present/predict.h"
 #include "../../src/engine/refine/boxclust.h"
 
@@ -52,6 +52,8 @@ std::vector<double> fit_all(const Tensor& tensor, Baseline::Kind baseline, const
   figures.push_back(find_boxes(shifted, 6, 0.5, 0.3, context).summary.rss.back());
   figures.push_back(static_cast<double>(slice_starts(shifted, 0, 10, team).size()));
   figures.push_back(take_census({tensor}, team).zeros);
+  if (tensor.dim[0] == tensor.dim[1])
+    figures.push_back(is_symmetric(tensor, {0, 1}, count_up_to(tensor.dim[0]), team) ? 1 : 0);
   if (tensor.boolean())
     figures.push_back(decompose(shifted, {4, 0.6, 1, false, true}, team).errors.back());
   if (!tensor.dense()) figures.push_back(merge_cells(tensor, Aggregate::kSum, team).values.front());
@@ -80,9 +82,9 @@ std::vector<double> fit_on_threads(const Tensor& tensor, Baseline::Kind baseline
 }  // namespace
 
 int main() {
-  const Example examples[] = {{{400, 350}, 1, true, false, false},
+  const Example examples[] = {{{400, 400}, 1, true, false, false},
                               {{60, 50, 50}, 0.2, true, true, true},
-                              {{900, 100, 50}, 0.02, false, false, true},
+                              {{900, 200, 50}, 0.016, false, false, true},
                               {{400, 400, 30}, 0.001, false, true, false, {0, 1}}};
   int differing = 0;
   for (const Example& example : examples) {

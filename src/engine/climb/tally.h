@@ -196,23 +196,15 @@ class Tally {
 
   Range<Sum> range(const Sum* low, const Sum* high, std::size_t length) const {
     if constexpr (kNarrow) return kernels_->range(low, high, length);
-    Range<Sum> even{low[0], high[0]};
-    Range<Sum> odd = even;
-    for (std::size_t i = 0; i < length; i += 2) {
-      even = {std::min(even.low, low[i]), std::max(even.high, high[i])};
-      odd = {std::min(odd.low, low[i + 1]), std::max(odd.high, high[i + 1])};
-    }
-    return {std::min(even.low, odd.low), std::max(even.high, odd.high)};
+    return scalar_range(low, high, length);
   }
   std::size_t find_first(const Sum* keys, std::size_t length, Sum key) const {
     if constexpr (kNarrow) return kernels_->find_first(keys, length, key);
-    return static_cast<std::size_t>(std::find(keys, keys + length, key) - keys);
+    return scalar_find_first(keys, length, key);
   }
   std::size_t find_last(const Sum* keys, std::size_t length, Sum key) const {
     if constexpr (kNarrow) return kernels_->find_last(keys, length, key);
-    while (keys[--length] != key) {
-    }
-    return length;
+    return scalar_find_last(keys, length, key);
   }
 
   const Kernels* kernels_;

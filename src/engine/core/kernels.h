@@ -2,6 +2,7 @@
 #ifndef BOXCLUST_CORE_KERNELS_H
 #define BOXCLUST_CORE_KERNELS_H
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -54,6 +55,30 @@ struct Kernels {
   // Takes `level` into the greatest and the second greatest level of these tiles.
   void (*paint)(double* top, double* second, const Tiles& tiles, double level);
 };
+
+// The portable form of three kernels, which also serves sums too wide for them.
+template <class Sum>
+Range<Sum> scalar_range(const Sum* lows, const Sum* highs, std::size_t length) {
+  Range<Sum> even{lows[0], highs[0]};
+  Range<Sum> odd = even;
+  for (std::size_t i = 0; i < round_up(length, 8); i += 2) {
+    even = {std::min(even.low, lows[i]), std::max(even.high, highs[i])};
+    odd = {std::min(odd.low, lows[i + 1]), std::max(odd.high, highs[i + 1])};
+  }
+  return {std::min(even.low, odd.low), std::max(even.high, odd.high)};
+}
+
+template <class Sum>
+std::size_t scalar_find_first(const Sum* keys, std::size_t length, Sum key) {
+  return static_cast<std::size_t>(std::find(keys, keys + length, key) - keys);
+}
+
+template <class Sum>
+std::size_t scalar_find_last(const Sum* keys, std::size_t length, Sum key) {
+  while (keys[--length] != key) {
+  }
+  return length;
+}
 
 const Kernels& portable_kernels();
 // Null where the processor or the compiler has no AVX2.

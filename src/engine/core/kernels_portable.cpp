@@ -24,25 +24,6 @@ void add_fibers(const Value* base, const Index* offsets, std::size_t count, std:
   }
 }
 
-Range<std::int32_t> range(const std::int32_t* lows, const std::int32_t* highs, std::size_t length) {
-  Range<std::int32_t> found{lows[0], highs[0]};
-  for (std::size_t i = 0; i < round_up(length, 8); ++i) {
-    found.low = std::min(found.low, lows[i]);
-    found.high = std::max(found.high, highs[i]);
-  }
-  return found;
-}
-
-std::size_t find_first(const std::int32_t* keys, std::size_t length, std::int32_t key) {
-  return static_cast<std::size_t>(std::find(keys, keys + length, key) - keys);
-}
-
-std::size_t find_last(const std::int32_t* keys, std::size_t length, std::int32_t key) {
-  while (keys[--length] != key) {
-  }
-  return length;
-}
-
 double lift_gain(const double* masses, const double* levels, const Tiles& tiles, double level) {
   std::array<double, kLanes> total{};
   for (const Band* band = tiles.bands; band != tiles.bands + tiles.band_count; ++band) {
@@ -86,9 +67,9 @@ void paint(double* top, double* second, const Tiles& tiles, double level) {
 const Kernels& portable_kernels() {
   static const Kernels kernels{add_fibers<std::uint8_t>,
                                add_fibers<std::uint16_t>,
-                               range,
-                               find_first,
-                               find_last,
+                               scalar_range<std::int32_t>,
+                               scalar_find_first<std::int32_t>,
+                               scalar_find_last<std::int32_t>,
                                lift_gain,
                                paint};
   return kernels;

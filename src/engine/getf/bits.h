@@ -7,8 +7,8 @@
 #include <memory>
 #include <optional>
 
+#include "../core/cover.h"
 #include "../core/team.h"
-#include "../refine/cover.h"
 #include "../tensor/tensor.h"
 
 namespace boxclust {

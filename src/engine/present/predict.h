@@ -2,7 +2,7 @@
 #ifndef BOXCLUST_PRESENT_PREDICT_H
 #define BOXCLUST_PRESENT_PREDICT_H
 
-#include "../refine/cover.h"
+#include "../core/cover.h"
 #include "../tensor/shifted.h"
 
 namespace boxclust {

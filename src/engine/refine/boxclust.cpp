@@ -62,11 +62,7 @@ struct Passed {
   std::vector<double> excess;
 };
 
-// Ranks and tests the search's boxes into `result`.
-Passed test_all(const Shifted& shifted, const Search& search, double alpha, const Context& context,
-                TestedSummary& result) {
-  result.summary = rank_boxes(shifted, search.boxes(), context);
-  result.p_values = test_boxes(shifted, result.summary, alpha, context.team);
+Passed passing(const TestedSummary& result, double alpha) {
   Passed passed;
   for (std::size_t k = 0; k < result.p_values.size(); ++k) {
     if (result.p_values[k] > alpha) continue;
@@ -102,21 +98,27 @@ TestedSummary find_boxes(const Shifted& shifted, std::size_t max_boxes, double a
     }
   }
 
+  Significance significance(shifted, team);
+  const auto test_all = [&] {
+    result.summary = rank_boxes(shifted, search.boxes(), context);
+    result.p_values = significance.test(result.summary, alpha);
+    return passing(result, alpha);
+  };
   // Boxes that fail the test must not keep out others that would pass, so they get extra room.
-  Passed passed = test_all(shifted, search, alpha, context, result);
+  Passed passed = test_all();
   for (std::size_t room = max_boxes, before = 0;
        result.p_values.size() + 1 >= room && passed.boxes.size() < max_boxes &&
        passed.boxes.size() > before && room < 2 * max_boxes;) {
     before = passed.boxes.size();
     room += max_boxes - before + 1;
     search.improve(room, effort / 8, {});
-    passed = test_all(shifted, search, alpha, context, result);
+    passed = test_all();
   }
   // The boxes that stay were fitted beside those that go, so they are fitted and tested again.
   while (std::min(passed.boxes.size(), max_boxes) < result.p_values.size()) {
     passed.boxes.resize(std::min(passed.boxes.size(), max_boxes));
     search.restart(passed.boxes, passed.excess);
-    passed = test_all(shifted, search, alpha, context, result);
+    passed = test_all();
   }
   Summary& summary = result.summary;
   summary.stop = alpha < 1 ? Stop::kNoise : Stop::kCriterion;

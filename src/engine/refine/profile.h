@@ -4,7 +4,7 @@
 #define BOXCLUST_REFINE_PROFILE_H
 
 #include "../climb/layout.h"
-#include "cover.h"
+#include "../core/cover.h"
 
 namespace boxclust {
 

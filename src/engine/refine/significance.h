@@ -8,12 +8,22 @@
 #define BOXCLUST_REFINE_SIGNIFICANCE_H
 
 #include "../select/selector.h"
+#include "strata.h"
 
 namespace boxclust {
 
-// The p-value of each box of `summary`, given those before it whose p-value is at most `alpha`.
-std::vector<double> test_boxes(const Shifted& shifted, const Summary& summary, double alpha,
-                               Team& team);
+class Significance {
+ public:
+  Significance(const Shifted& shifted, Team& team) : shifted_(shifted), team_(team) {}
+
+  // The p-value of each box of `summary`, given those before it whose p-value is at most `alpha`.
+  std::vector<double> test(const Summary& summary, double alpha);
+
+ private:
+  const Shifted& shifted_;
+  Team& team_;
+  std::optional<Stratifier> stratifier_;  // made for the first box, and kept
+};
 
 }  // namespace boxclust
 

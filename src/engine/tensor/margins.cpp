@@ -154,45 +154,71 @@ void add_fiber(const Value* values, std::size_t count, Total* totals, Weigh weig
   for (; i < count; ++i) totals[i] += weigh(values[i]);
 }
 
-// For each element of `mode`, the sum of weigh(value) over its stored cells.
-template <class Total, class Value, class Weigh>
-std::vector<Total> add_up(const Tensor& tensor, const Value* values, std::size_t mode, Team& team,
-                          Weigh weigh) {
+// The elements [from, to) of a mode. A sparse tensor's mode is one such part.
+struct Part {
+  std::size_t mode;
+  std::size_t from;
+  std::size_t to;
+};
+
+// Halves keep the threads equally busy whatever the number of modes.
+std::vector<Part> list_parts(const Tensor& tensor) {
+  std::vector<Part> parts;
+  for (std::size_t mode = 0; mode < tensor.modes(); ++mode) {
+    const std::size_t size = tensor.dim[mode];
+    const bool halved = tensor.dense() && size * strides_of(tensor.dim)[mode] > 4096 && size > 1;
+    if (halved) parts.push_back({mode, 0, size / 2});
+    parts.push_back({mode, halved ? size / 2 : 0, size});
+  }
+  return parts;
+}
+
+// For each element of the part, the sum of weigh(value) over its stored cells, into `out`.
+template <class Total, class Value, class Weigh, class Out>
+void add_up(const Tensor& tensor, const Value* values, const Part& part, const Team& team,
+            Weigh weigh, std::vector<Out>& out) {
+  const std::size_t mode = part.mode;
   const std::size_t size = tensor.dim[mode];
-  std::vector<Total> totals(size, 0);
-  if (!tensor.dense()) {
+  std::vector<Total> totals(part.to - part.from, 0);
+  if (tensor.dense()) {
+    const std::size_t run = strides_of(tensor.dim)[mode];
+    for (std::size_t first = part.from * run; first < tensor.stored; first += size * run) {
+      team.check();
+      if (run == 1) add_fiber(values + first, totals.size(), totals.data(), weigh);
+      for (std::size_t e = 0; run > 1 && e < totals.size(); ++e)
+        totals[e] += sum_of<Total>(values + first + e * run, run, weigh);
+    }
+  } else {
     // Cells come in array order, so a later mode has long runs of one element.
     const int* index = tensor.index[mode];
     const bool sorted = mode + 1 == tensor.modes() && tensor.stored > 8 * size;
-    for (std::size_t from = 0, to = 0; sorted && from < tensor.stored; from = to) {
-      to = static_cast<std::size_t>(
-          std::upper_bound(index + from, index + tensor.stored, index[from]) - index);
-      totals[tensor.coordinate(mode, from)] = sum_of<Total>(values + from, to - from, weigh);
+    for (std::size_t from = 0, to = 0; from < tensor.stored; from = to) {
+      team.check();
+      if (sorted) {
+        to = static_cast<std::size_t>(
+            std::upper_bound(index + from, index + tensor.stored, index[from]) - index);
+        totals[tensor.coordinate(mode, from)] = sum_of<Total>(values + from, to - from, weigh);
+        continue;
+      }
+      to = std::min(tensor.stored, from + kCellsPerJob);
+      for (std::size_t i = from; i < to; ++i)
+        totals[tensor.coordinate(mode, i)] += weigh(values[i]);
     }
-    for (std::size_t i = 0; !sorted && i < tensor.stored; ++i)
-      totals[tensor.coordinate(mode, i)] += weigh(values[i]);
-    return totals;
   }
-  const std::size_t run = strides_of(tensor.dim)[mode];
-  for (const Value* at = values; at != values + tensor.stored; at += size * run) {
-    team.check();
-    if (run == 1) add_fiber(at, size, totals.data(), weigh);
-    for (std::size_t e = 0; run > 1 && e < size; ++e)
-      totals[e] += sum_of<Total>(at + e * run, run, weigh);
-  }
-  return totals;
+  std::copy(totals.begin(), totals.end(), &out[part.from]);
 }
 
-std::vector<double> slice_totals(const Tensor& tensor, std::size_t mode, bool any_missing,
-                                 Team& team) {
+void add_values(const Tensor& tensor, const Part& part, bool any_missing, const Team& team,
+                std::vector<double>& out) {
   if (tensor.boolean()) {
-    const std::vector<Index> ones = add_up<Index>(tensor, tensor.flags, mode, team, is_one);
-    return {ones.begin(), ones.end()};
+    add_up<Index>(tensor, tensor.flags, part, team, is_one, out);
+  } else if (any_missing) {
+    add_up<double>(
+        tensor, tensor.values, part, team, [](double value) { return value > 0 ? value : 0; }, out);
+  } else {
+    add_up<double>(
+        tensor, tensor.values, part, team, [](double value) { return value; }, out);
   }
-  if (!any_missing)
-    return add_up<double>(tensor, tensor.values, mode, team, [](double value) { return value; });
-  return add_up<double>(tensor, tensor.values, mode, team,
-                        [](double value) { return value > 0 ? value : 0; });
 }
 
 template <class Total>
@@ -216,7 +242,7 @@ double first_observed(const Tensor& tensor) {
 }  // namespace
 
 Margins::Margins(const Tensor& tensor, Team& team)
-    : totals(tensor.modes()), absent_is_observed(tensor.dense() || tensor.absent_is_zero) {
+    : absent_is_observed(tensor.dense() || tensor.absent_is_zero) {
   const double copies = tensor.tie.copies();
   const double absent = tensor.cells() - copies * static_cast<double>(tensor.stored);
   const double zeros = tensor.absent_is_zero ? absent : 0;
@@ -232,19 +258,22 @@ Margins::Margins(const Tensor& tensor, Team& team)
   lowest = zeros > 0 ? 0 : all.lowest;
   highest = all.highest;
 
-  const std::size_t modes = tensor.modes();
-  if (!tensor.dense()) stored.resize(modes);
-  if (all.missing > 0) missing.resize(modes);
-  team.for_each(3 * modes, [&](std::size_t job, std::size_t) {
-    const std::size_t mode = job % modes;
-    if (job < modes) totals[mode] = slice_totals(tensor, mode, !missing.empty(), team);
+  for (const Index size : tensor.dim) {
+    totals.emplace_back(size);
+    if (!tensor.dense()) stored.emplace_back(size);
+    if (all.missing > 0) missing.emplace_back(size);
+  }
+  const std::vector<Part> parts = list_parts(tensor);
+  team.for_each(3 * parts.size(), [&](std::size_t job, std::size_t) {
+    const Part& part = parts[job % parts.size()];
+    const std::size_t kind = job / parts.size();
+    if (kind == 0) add_values(tensor, part, !missing.empty(), team, totals[part.mode]);
     tensor.with_values([&](const auto* values) {
-      if (job / modes == 1 && !stored.empty()) {
-        stored[mode] =
-            add_up<Index>(tensor, values, mode, team, [](auto) { return std::uint8_t{1}; });
-      }
-      if (job / modes == 2 && !missing.empty())
-        missing[mode] = add_up<Index>(tensor, values, mode, team, is_missing);
+      const auto one = [](auto) { return std::uint8_t{1}; };
+      if (kind == 1 && !stored.empty())
+        add_up<Index>(tensor, values, part, team, one, stored[part.mode]);
+      if (kind == 2 && !missing.empty())
+        add_up<Index>(tensor, values, part, team, is_missing, missing[part.mode]);
     });
   });
   add_mirror_images(tensor.tie, totals);

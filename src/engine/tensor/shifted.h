@@ -4,16 +4,10 @@
 
 #include <optional>
 
-#include "../core/kernels.h"
+#include "../core/context.h"
 #include "baseline.h"
 
 namespace boxclust {
-
-// What one engine call has at its disposal.
-struct Context {
-  Team& team;
-  const Kernels& kernels;
-};
 
 // A sum of shifted values and the number of observed cells behind it.
 struct Mass {

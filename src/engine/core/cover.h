@@ -1,19 +1,19 @@
 // Which boxes of a model hold each element, as bits in order of falling level. The level that the
 // model fits to a cell is that of the first bit that all its elements have.
-#ifndef BOXCLUST_REFINE_COVER_H
-#define BOXCLUST_REFINE_COVER_H
+#ifndef BOXCLUST_CORE_COVER_H
+#define BOXCLUST_CORE_COVER_H
 
 #include <algorithm>
 #include <numeric>
 
-#include "../core/buffer.h"
-#include "../core/word.h"
+#include "buffer.h"
+#include "word.h"
 
 namespace boxclust {
 
 constexpr std::size_t kNoBox = ~std::size_t{0};
 
-// A box in a layout's ranks and units.
+// A box of a model, in the numbering and units of whoever holds it.
 struct Fitted {
   Box box;
   double level = 0;  // its mean shifted value
