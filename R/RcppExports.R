@@ -21,6 +21,10 @@ cpp_fit_boolean <- function(tensor, boxes, settings) {
     .Call(`_boxclust_cpp_fit_boolean`, tensor, boxes, settings)
 }
 
+cpp_check_interrupt <- function() {
+    invisible(.Call(`_boxclust_cpp_check_interrupt`))
+}
+
 cpp_number_values <- function(x) {
     .Call(`_boxclust_cpp_number_values`, x)
 }

@@ -59,8 +59,8 @@ dense_alert <- function(events, formula, time, window, top = 10) {
     order,
     c(list(batch$times), unname(batch$codes), list(batch$weights, method = "radix"))
   )
-  batch$codes <- lapply(batch$codes, `[`, batch$rows)
-  batch[c("weights", "times")] <- lapply(batch[c("weights", "times")], `[`, batch$rows)
+  batch$codes <- lapply(batch$codes, take, batch$rows)
+  batch[c("weights", "times")] <- lapply(batch[c("weights", "times")], take, batch$rows)
   found <- engine(cpp_dense_alert, batch, span, top, threads = 1)
   time <- unname(time[batch$rows])
   boxes <- lapply(found$boxes, new_dense_box)

@@ -26,6 +26,7 @@ engine <- function(routine, ..., threads = getOption("boxclust.threads", 2)) {
     progress = progress$show
   )
   list(...)
+  cpp_check_interrupt()
   native(routine(..., settings))
 }
 
@@ -46,4 +47,11 @@ native <- function(expr) {
     }
     stop(error)
   })
+}
+
+# `x[i]`, for long vectors: R itself may go through many such steps before it heeds an interrupt.
+take <- function(x, i) {
+  force(i)
+  cpp_check_interrupt()
+  x[i]
 }

@@ -5,9 +5,9 @@ index_column <- function(x, name) {
   }
   seen <- if (inherits(x, "numbered")) unclass(x) else number_values(x, name)
   order <- label_order(seen$values, seen$labels)
-  labels <- unique(seen$labels[order])
+  labels <- unique(take(seen$labels, order))
   position <- if (length(labels) == length(order)) order(order) else match(seen$labels, labels)
-  codes <- if (is.unsorted(position, strictly = TRUE)) position[seen$codes] else seen$codes
+  codes <- if (is.unsorted(position, strictly = TRUE)) take(position, seen$codes) else seen$codes
   check_complete(list(labels = labels, codes = codes), name)
 }
 
@@ -23,7 +23,7 @@ number_values <- function(x, name) {
     )
   }
   found <- native(cpp_number_values(x))
-  values <- x[found$firsts]
+  values <- take(x, found$firsts)
   list(codes = found$codes, values = values, labels = as_labels(values))
 }
 

@@ -76,7 +76,7 @@ predict_rows <- function(fit, newdata, env) {
           "; such rows are in no box, and are fitted by the baseline."
         )
       }
-      replace(position, unknown, length(labels) + 1L)[seen$codes]
+      take(replace(position, unknown, length(labels) + 1L), seen$codes)
     },
     dimnames,
     names(dimnames)

@@ -68,7 +68,7 @@ file_values <- function(raw, column, must) {
       "Name the decimal mark with `dec = \".\"` or `dec = \",\"`."
     )
   }
-  values[seen$codes]
+  take(values, seen$codes)
 }
 
 # Only the order year, month, day is taken for a date: 01/02/2024 could be either of two.

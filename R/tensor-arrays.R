@@ -62,6 +62,7 @@ spell_out_cells <- function(cells, positions = seq_along(cells$values)) {
   check_stored(length(positions))
   strides <- cumprod(c(1, cells$dim))
   cells$index <- lapply(seq_along(cells$dim), function(mode) {
+    cpp_check_interrupt()
     as.integer((positions - 1) %/% strides[mode] %% cells$dim[mode] + 1)
   })
   cells$values <- as.vector(unclass(cells$values)[as.vector(positions)])

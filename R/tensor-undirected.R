@@ -12,16 +12,16 @@ tie_modes <- function(cells, undirected) {
     cells <- spell_out_cells(cells)
   }
   vertices <- join_vertices(cells$dimnames[pair], all(cells$sorted[pair] %||% FALSE))
-  ends <- lapply(pair, function(mode) match(cells$dimnames[[mode]], vertices)[cells$index[[mode]]])
-  direction <- sign(ends[[2]] - ends[[1]])
-  kept <- which(
-    if (whole_array) direction %in% filled_triangles(cells$values, direction) else direction != 0
-  )
+  ends <- lapply(pair, function(mode) {
+    take(match(cells$dimnames[[mode]], vertices), cells$index[[mode]])
+  })
+  direction <- ends[[2]] - ends[[1]]
+  kept <- which(if (whole_array) in_filled_triangle(cells$values, direction) else direction != 0L)
   cells$index[pair] <- list(do.call(pmin, ends), do.call(pmax, ends))
   cells$dimnames[pair] <- list(vertices)
   cells$dim[pair] <- length(vertices)
-  cells$index <- lapply(cells$index, `[`, kept)
-  cells$values <- cells$values[kept]
+  cells$index <- lapply(cells$index, take, kept)
+  cells$values <- take(cells$values, kept)
   cells$undirected <- pair
   cells
 }
@@ -38,22 +38,13 @@ join_vertices <- function(labels, sorted) {
 }
 
 # An array often gives one triangle and leaves the other all 0 or all NA.
-filled_triangles <- function(values, direction) {
-  content <- vapply(
-    c(-1, 1),
-    function(side) {
-      triangle <- values[direction == side]
-      if (all(is.na(triangle))) {
-        0
-      } else if (!anyNA(triangle) && all(triangle == 0)) {
-        1
-      } else {
-        2
-      }
-    },
-    0
-  )
-  c(-1, 1)[content == max(content)]
+in_filled_triangle <- function(values, direction) {
+  triangles <- list(direction < 0L, direction > 0L)
+  content <- vapply(triangles, FUN.VALUE = 0, function(inside) {
+    triangle <- take(values, inside)
+    if (all(is.na(triangle))) 0 else if (!anyNA(triangle) && all(triangle == 0)) 1 else 2
+  })
+  Reduce(`|`, triangles[content == max(content)])
 }
 
 # The first two modes that have the same labels and whose swap changes no value, if any.

@@ -71,6 +71,14 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_check_interrupt
+void cpp_check_interrupt();
+RcppExport SEXP _boxclust_cpp_check_interrupt() {
+BEGIN_RCPP
+    cpp_check_interrupt();
+    return R_NilValue;
+END_RCPP
+}
 // cpp_number_values
 Rcpp::List cpp_number_values(SEXP x);
 RcppExport SEXP _boxclust_cpp_number_values(SEXP xSEXP) {
@@ -407,6 +415,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_boxclust_cpp_quality", (DL_FUNC) &_boxclust_cpp_quality, 2},
     {"_boxclust_cpp_getf", (DL_FUNC) &_boxclust_cpp_getf, 3},
     {"_boxclust_cpp_fit_boolean", (DL_FUNC) &_boxclust_cpp_fit_boolean, 3},
+    {"_boxclust_cpp_check_interrupt", (DL_FUNC) &_boxclust_cpp_check_interrupt, 0},
     {"_boxclust_cpp_number_values", (DL_FUNC) &_boxclust_cpp_number_values, 1},
     {"_boxclust_cpp_natural_order", (DL_FUNC) &_boxclust_cpp_natural_order, 2},
     {"_boxclust_cpp_predict_cells", (DL_FUNC) &_boxclust_cpp_predict_cells, 3},

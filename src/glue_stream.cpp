@@ -92,10 +92,10 @@ SEXP cpp_stream_push(SEXP pointer, const Rcpp::List& events, int time_unit,
   const Rcpp::RObject scores = allocate(REALSXP, batch.size);
   double* out = REAL(scores);
   Pulse pulse(settings, "Following events", batch.size);
-  stream.push(batch, [&](std::size_t row) {
+  stream.push(batch, std::ref(pulse), [&](std::size_t row) {
     out[row] = stream.score();
     if (batch.times != nullptr) stream.settings.time_unit = static_cast<Index>(time_unit);
-    pulse.beat(row);
+    pulse.report(row);
   });
   return scores;
 }
@@ -135,8 +135,7 @@ SEXP cpp_stream_load(const Rcpp::RawVector& bytes) {
 Rcpp::List cpp_densest(const Rcpp::List& events, const Rcpp::List& settings) {
   Stream stream(settings_for(events, R_PosInf));
   Pulse pulse(settings, "Peeling", 0);
-  std::size_t steps = 0;
-  stream.peel(batch_from_r(events), [&] { pulse.beat(++steps); });
+  stream.peel(batch_from_r(events), std::ref(pulse));
   return box_to_r(stream);
 }
 
@@ -149,9 +148,9 @@ Rcpp::List cpp_dense_alert(const Rcpp::List& events, double window, double top,
   Pulse pulse(settings, "Following events", 2 * batch.size);
   {
     Stream stream(settings_for(events, window));
-    stream.push(batch, [&](std::size_t row) {
+    stream.push(batch, std::ref(pulse), [&](std::size_t row) {
       scores[row] = stream.score();
-      pulse.beat(row);
+      pulse.report(row);
     });
   }
   const Elements peaks = highest_peaks(batch.times, scores, window, count_from_r(top));
@@ -160,9 +159,9 @@ Rcpp::List cpp_dense_alert(const Rcpp::List& events, double window, double top,
   batch.size = peaks.empty() ? 0 : *std::max_element(peaks.begin(), peaks.end()) + 1;
   Rcpp::List boxes(peaks.size());
   Stream stream(settings_for(events, window));
-  stream.push(batch, [&](std::size_t row) {
+  stream.push(batch, std::ref(pulse), [&](std::size_t row) {
     if (ranks.count(row) != 0) boxes[ranks[row]] = box_to_r(stream);
-    pulse.beat(scores.size() + row);
+    pulse.report(scores.size() + row);
   });
   return Rcpp::List::create(Rcpp::Named("scores") = doubles_to_r(scores),
                             Rcpp::Named("peaks") = positions_to_r(peaks),

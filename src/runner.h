@@ -25,17 +25,21 @@ class Pulse {
   Pulse(const Rcpp::List& settings, const char* stage, std::size_t total)
       : show_progress_(settings["progress"]), stage_(stage), total_(total) {}
 
-  void beat(std::size_t done) {
-    if (done % 32 != 31 || std::chrono::steady_clock::now() - last_ < kPollInterval) return;
+  void report(std::size_t done) { done_ = done; }
+
+  void operator()() {
+    if (++beats_ % 32 != 0 || std::chrono::steady_clock::now() - last_ < kPollInterval) return;
     last_ = std::chrono::steady_clock::now();
     Rcpp::checkUserInterrupt();
-    show_progress_(stage_, static_cast<double>(done), static_cast<double>(total_));
+    show_progress_(stage_, static_cast<double>(done_), static_cast<double>(total_));
   }
 
  private:
   Rcpp::Function show_progress_;
   const char* stage_;
   std::size_t total_;
+  std::size_t done_ = 0;
+  std::size_t beats_ = 0;
   std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
 };
 

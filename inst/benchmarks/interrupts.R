@@ -28,6 +28,7 @@ invisible(run(quote({
   data.table::fwrite(rows, table <- tempfile())
   data.table::fwrite(events, lines <- tempfile(), sep = " ", col.names = FALSE)
   fit <- nclusterbox(noise, starts = 30)
+  stream <- dense_stream(c("a", "b"))
 })))
 
 cases <- alist(
@@ -45,7 +46,7 @@ cases <- alist(
   getf = getf(sparse, transform = round),
   stability = box_stability(fit),
   predict = predict(nclusterbox(sparse, starts = 10), rows),
-  stream = stream_push(dense_stream(c("a", "b")), events),
+  stream = stream_push(stream, events),
   alert = dense_alert(events, ~ a + b, "value", 0.01),
   densest = box_densest(events, ~ a + b)
 )

@@ -27,7 +27,8 @@ void exercise(Stream& stream) {
       batch.codes.push_back(&code);
     }
     try {
-      stream.push(batch, [](std::size_t) {});
+      stream.push(
+          batch, [] {}, [](std::size_t) {});
     } catch (const Error&) {
     }
     stream.box();

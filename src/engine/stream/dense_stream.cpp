@@ -155,7 +155,7 @@ Index DenseStream::fill(const Index* cell, const Balance& more) {
   return entry;
 }
 
-void DenseStream::peel(const Elements& slices, const std::function<void()>& poll) {
+void DenseStream::peel(const Elements& slices, const Poll& poll) {
   peeler_.repeel(slices, 0, Ordering::kEnd, poll);
   keep(order_.densest_suffix(0));
 }

@@ -23,7 +23,7 @@ class DenseStream {
   // To build in one go: fill every cell, give each slice its birth, then peel() or arrange().
   Index fill(const Index* cell, const Balance& more);
   void set_birth(Index slice, std::size_t mode, std::uint64_t birth);
-  void peel(const Elements& slices, const std::function<void()>& poll);
+  void peel(const Elements& slices, const Poll& poll);
   // Takes this order and these kept slices, and works out their sums.
   void arrange(const std::vector<Ordering::Item>& items);
 

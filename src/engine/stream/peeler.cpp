@@ -123,8 +123,7 @@ void Peeler::peel_least(Position before) {
   take_cells(least.slice, order_.position(least.slice) > cursor_);
 }
 
-Weight Peeler::repeel(const Elements& seeds, Position after, Position to,
-                      const std::function<void()>& poll) {
+Weight Peeler::repeel(const Elements& seeds, Position after, Position to, const Poll& poll) {
   cursor_ = after;
   to_ = to;
   runs_.assign(1, 0);

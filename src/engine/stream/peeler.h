@@ -11,6 +11,9 @@
 
 namespace boxclust {
 
+// Called often in long work, which it may end by throwing.
+using Poll = std::function<void()>;
+
 class Peeler {
  public:
   using Position = Ordering::Position;
@@ -25,8 +28,7 @@ class Peeler {
 
   // Repairs the order in (after, to), where only the `seeds` are known to be out of place. A seed
   // with no cell leaves. Gives the greatest new sum. If `poll` throws, all is to be abandoned.
-  Weight repeel(const Elements& seeds, Position after, Position to,
-                const std::function<void()>& poll = nullptr);
+  Weight repeel(const Elements& seeds, Position after, Position to, const Poll& poll = nullptr);
 
  private:
   static constexpr Index kUnread = kNone;

@@ -18,11 +18,17 @@ namespace {
 class Stream::Pins {
  public:
   Pins(Stream& stream, const Batch& batch)
-      : stream_(stream), batch_(batch), slices_(batch.labels.size()) {
+      : stream_(stream), batch_(batch), slices_(batch.labels.size()) {}
+
+  // Not part of the constructor, so that an interrupt or a lack of memory releases what was pinned.
+  void pin(const Poll& poll) {
+    for (std::size_t mode = 0; mode < slices_.size(); ++mode)
+      slices_[mode].reserve(batch_.labels[mode].size());
     for (std::size_t mode = 0; mode < slices_.size(); ++mode) {
-      for (const std::string_view label : batch.labels[mode]) {
-        slices_[mode].push_back(stream.intern(mode, label));
-        stream.slices_[slices_[mode].back()].pinned = true;
+      for (const std::string_view label : batch_.labels[mode]) {
+        poll();
+        slices_[mode].push_back(stream_.intern(mode, label));
+        stream_.slices_[slices_[mode].back()].pinned = true;
       }
     }
   }
@@ -115,7 +121,7 @@ void Stream::check_rows(const Batch& batch, bool ordered) const {
   }
 }
 
-void Stream::check_balances(const Batch& batch, const Pins& pins) const {
+void Stream::check_balances(const Batch& batch, const Pins& pins, const Poll& poll) const {
   if (std::none_of(batch.weights, batch.weights + batch.size,
                    [](double weight) { return weight < 0; }))
     return;
@@ -132,6 +138,7 @@ void Stream::check_balances(const Batch& batch, const Pins& pins) const {
   Cell cell{};
   Cell key{};
   for (std::size_t row = 0; row < batch.size; ++row) {
+    poll();
     for (std::size_t mode = 0; mode < local.size(); ++mode)
       key[mode] = local[mode][static_cast<std::size_t>(batch.codes[mode][row] - 1)];
     Index entry = trial.find(key.data());
@@ -171,13 +178,15 @@ void Stream::apply(const Index* cell, double weight, double time) {
   if (windowed()) queue_.push_back({to_weight(weight), time, entry});
 }
 
-void Stream::push(const Batch& batch, const std::function<void(std::size_t)>& after) {
+void Stream::push(const Batch& batch, const Poll& poll,
+                  const std::function<void(std::size_t)>& after) {
   check_whole();
   if (windowed() && batch.times == nullptr && batch.size > 0)
     throw Error("A stream with a window needs the `time` of each event.");
   check_rows(batch, true);
-  const Pins pins(*this, batch);
-  check_balances(batch, pins);
+  Pins pins(*this, batch);
+  pins.pin(poll);
+  check_balances(batch, pins, poll);
   Cell cell{};
   for (std::size_t row = 0; row < batch.size; ++row) {
     if (batch.times != nullptr) now_ = batch.times[row];
@@ -187,12 +196,14 @@ void Stream::push(const Batch& batch, const std::function<void(std::size_t)>& af
     torn_ = false;
     ++events_;
     after(row);
+    poll();
   }
 }
 
-void Stream::peel(const Batch& batch, const std::function<void()>& poll) {
+void Stream::peel(const Batch& batch, const Poll& poll) {
   check_rows(batch, false);
-  const Pins pins(*this, batch);
+  Pins pins(*this, batch);
+  pins.pin(poll);
   CellTable totals(settings.modes.size());
   totals.reserve_slices(slices_.size());
   Cell cell{};

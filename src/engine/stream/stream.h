@@ -42,11 +42,11 @@ class Stream {
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
 
-  // Refuses a bad batch before it changes anything. after(row) follows each event; if it throws,
-  // the events so far stay.
-  void push(const Batch& batch, const std::function<void(std::size_t)>& after);
+  // Refuses a bad batch before it changes anything. after(row) follows each event. If it or
+  // `poll` throws, the events so far stay.
+  void push(const Batch& batch, const Poll& poll, const std::function<void(std::size_t)>& after);
   // Batch peeling, for a stream with no events yet. A cell is the total of its rows.
-  void peel(const Batch& batch, const std::function<void()>& poll);
+  void peel(const Batch& batch, const Poll& poll);
 
   DenseBox box() const;
   double score() const { return dense_.box().score(); }
@@ -80,7 +80,7 @@ class Stream {
   void release(Index slice);
   void check_whole() const;
   void check_rows(const Batch& batch, bool ordered) const;
-  void check_balances(const Batch& batch, const Pins& pins) const;
+  void check_balances(const Batch& batch, const Pins& pins, const Poll& poll) const;
   void expire(double now);
   void apply(const Index* cell, double weight, double time);
 
