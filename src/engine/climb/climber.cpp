@@ -38,8 +38,7 @@ class alignas(64) Climber {
     }
   }
 
-  [[gnu::flatten]] void climb(const Starts& starts, std::size_t start, bool grow,
-                              Visited& visited) {
+  void climb(const Starts& starts, std::size_t start, bool grow, Visited& visited) {
     starts.get(start, start_);
     for (std::size_t mode = 0; mode < modes_; ++mode) {
       for (Index& element : start_[mode]) element = layout_.rank[mode][element];

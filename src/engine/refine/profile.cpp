@@ -106,7 +106,7 @@ inline void Profiler::include(Index element) {
   elements_.push_back(element);
 }
 
-[[gnu::flatten]] void Profiler::add_entries(const Box& box, Index reach, bool overlaps) {
+void Profiler::add_entries(const Box& box, Index reach, bool overlaps) {
   if (!layout_.core.partial) return;
   marks_.set(box, [](std::size_t, Index) { return Index{0}; });
   const auto add = [&](const Cell& cell, double sum, double count) {
