@@ -2,8 +2,7 @@
 source("common.R")
 program <- find_path("NCLUSTERBOX", "the authors' program")
 
-merged <- function(name, modes) {
-  rows <- read_real(name)
+merged <- function(rows, modes) {
   formula <- stats::reformulate(names(rows)[modes], "value")
   as.data.frame(as_fuzzy_tensor(rows, formula, aggregate = "max"))
 }
@@ -17,9 +16,9 @@ busy <- function(dim, draws, values = 1:5 / 5) {
 cases <- c(
   if (!is.null(data_folder)) {
     alist(
-      flights_4 = merged("flights", 2:5),
-      babynames_2 = merged("babynames", c(1, 3)),
-      retweets_2 = merged("retweets", 2:3)
+      flights_4 = merged(read_real("flights"), 2:5),
+      babynames_2 = merged(read_real("babynames"), c(1, 3)),
+      retweets_2 = merged(read_real("retweets"), 2:3)
     )
   },
   alist(

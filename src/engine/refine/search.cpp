@@ -25,6 +25,7 @@ bool overlap(const Box& a, const Box& b) {
 template <class Item, class Job>
 void for_each_box(const std::vector<Item>& items, Team& team, Job job) {
   std::vector<std::pair<double, std::size_t>> order;
+  order.reserve(items.size());
   for (const Item& item : items) order.emplace_back(-count_cells(item.box, {}), order.size());
   std::sort(order.begin(), order.end());
   team.for_each(order.size(),
