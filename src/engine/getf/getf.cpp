@@ -191,23 +191,36 @@ class Decomposer {
     }
   }
 
-  // Each box given all the others. One that no longer lowers the number of wrong cells goes. Tells
-  // whether anything changed.
+  // Box `k` given all the others, or an empty list if it no longer lowers the number of wrong
+  // cells.
+  Box revise(std::vector<Box> boxes, std::size_t k) const {
+    Box box = std::move(boxes[k]);
+    boxes.erase(boxes.begin() + static_cast<std::ptrdiff_t>(k));
+    const Hidden hidden(tensor_.dim, std::move(boxes));
+    box = majority_.reestimate(std::move(box), hidden, true);
+    return majority_.count(box, hidden).gain() > 0 ? box : Box();
+  }
+
+  // Tells whether anything changed.
   bool reestimate_all(std::vector<Box>& boxes) {
     const std::vector<Box> before = boxes;
     constexpr int kMaxPasses = 8;
     bool changed = boxes.size() > 1;
     for (int pass = 0; changed && pass < kMaxPasses; ++pass) {
       changed = false;
-      for (std::size_t k = boxes.size(); k-- > 0;) {
-        std::vector<Box> others = boxes;
-        others.erase(others.begin() + static_cast<std::ptrdiff_t>(k));
-        const Hidden hidden(tensor_.dim, others);
-        Box box = majority_.reestimate(boxes[k], hidden, true);
-        const bool useful = majority_.count(box, hidden).gain() > 0;
-        changed = changed || !useful || box != boxes[k];
-        boxes[k] = std::move(box);
-        if (!useful) boxes = std::move(others);
+      // Most boxes stay as they are, so several are tried at once, and those after a change again.
+      for (std::size_t left = boxes.size(); left > 0;) {
+        std::vector<Box> revised(std::min(left, team_.size()));
+        team_.for_each(revised.size(), [&](std::size_t k, std::size_t) {
+          revised[k] = revise(boxes, left - 1 - k);
+        });
+        for (Box& box : revised) {
+          if (box == boxes[--left]) continue;
+          changed = true;
+          boxes[left] = std::move(box);
+          if (boxes[left].empty()) boxes.erase(boxes.begin() + static_cast<std::ptrdiff_t>(left));
+          break;
+        }
       }
     }
     return boxes != before;

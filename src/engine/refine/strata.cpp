@@ -36,8 +36,9 @@ void Stratifier::group_elements() {
   const double count =
       std::clamp(std::pow(1e5, 1.0 / static_cast<double>(coarse_.weights.size())) - 2, 0.5, 64.0);
   double lowest = coarse_.level;
-  for (std::vector<double>& weights : coarse_.weights) {
-    const double most = *std::max_element(weights.begin(), weights.end());
+  for (std::size_t mode = 0; mode < coarse_.weights.size(); ++mode) {
+    std::vector<double>& weights = coarse_.weights[mode];
+    const double most = coarse_.peaks[mode];
     double least = most;
     for (const double weight : weights) least = weight > 0 ? std::min(least, weight) : least;
     lowest = coarse_.kind == Baseline::Kind::kSlices
@@ -53,6 +54,7 @@ void Stratifier::group_elements() {
     }
     for (std::size_t e = 0; e < weights.size(); ++e)
       weights[e] = means[group_of[e]].sum / means[group_of[e]].count;
+    coarse_.peaks[mode] = *std::max_element(weights.begin(), weights.end());
   }
   bands_.emplace(std::clamp(lowest, 1e-300, coarse_.highest()), coarse_.highest(), 48);
 }

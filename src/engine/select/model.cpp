@@ -80,14 +80,15 @@ Model::Tools& Model::tools(std::size_t worker) {
   return *tools_[worker];
 }
 
-template <class Use>
-void Model::build_tables(Index box, std::size_t worker, Use use) {
+void Model::cut(Index box, std::size_t worker, const std::function<void(Partition&&)>& use) {
   Tools& own = tools(worker);
-  own.partitioner.cut(boxes_[box], neighbours(box, own.listed), [&](Partition&& partition) {
-    std::vector<double> masses;
-    if (!partition.overlaps.empty()) masses = own.measurer.tile_masses(partition);
-    use(Table{std::move(partition), std::move(masses), {}, {}});
-  });
+  own.partitioner.cut(boxes_[box], neighbours(box, own.listed), use);
+}
+
+Table Model::tabulate(Partition partition, std::size_t worker) {
+  std::vector<double> masses;
+  if (!partition.overlaps.empty()) masses = tools(worker).measurer.tile_masses(partition);
+  return {std::move(partition), std::move(masses), {}, {}};
 }
 
 void Model::store(Index box, Table table) {
@@ -101,17 +102,19 @@ void Model::discard(Index box) {
 }
 
 bool Model::is_worth_preparing(Index box) const {
-  if (cache_[box]) return false;
-  const double cells = count_cells(boxes_[box], {});
-  return cells > 256 && cells <= kMaxTiles;
+  return !cache_[box] && count_cells(boxes_[box], {}) > 256;
 }
 
 void Model::prepare(const std::vector<Index>& boxes) {
-  std::vector<Table> tables(boxes.size());
+  std::vector<std::optional<Table>> tables(boxes.size());
   context_.team.for_each(boxes.size(), [&](std::size_t k, std::size_t worker) {
-    build_tables(boxes[k], worker, [&](Table&& table) { tables[k] = std::move(table); });
+    cut(boxes[k], worker, [&](Partition&& partition) {
+      if (partition.box == boxes_[boxes[k]]) tables[k] = tabulate(std::move(partition), worker);
+    });
   });
-  for (std::size_t k = 0; k < boxes.size(); ++k) store(boxes[k], std::move(tables[k]));
+  for (std::size_t k = 0; k < boxes.size(); ++k) {
+    if (tables[k]) store(boxes[k], std::move(*tables[k]));
+  }
 }
 
 void Model::push(Index box) {
@@ -120,7 +123,8 @@ void Model::push(Index box) {
   if (cache_[box]) {
     update_gains(*cache_[box], level);
   } else if (level > 0) {
-    build_tables(box, 0, [&](Table&& table) {
+    cut(box, 0, [&](Partition&& partition) {
+      Table table = tabulate(std::move(partition), 0);
       update_gains(table, level);
       if (table.partition.box == boxes_[box]) store(box, std::move(table));
     });

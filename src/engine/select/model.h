@@ -30,7 +30,8 @@ class Model {
   // How much lower the RSS is with this box than without it, the other chosen boxes staying.
   double gain(Index box) const { return gains_[box]; }
 
-  // Whether push() would have much to build, which prepare() can do for several boxes at once.
+  // Whether push() would have much to build, which prepare() can do for several boxes at once,
+  // unless their tiles are too many to hold.
   bool is_worth_preparing(Index box) const;
   void prepare(const std::vector<Index>& boxes);
   void push(Index box);
@@ -51,8 +52,8 @@ class Model {
   void index_elements();
   Tools& tools(std::size_t worker);
   std::vector<Index> neighbours(Index box, std::vector<std::uint8_t>& listed) const;
-  template <class Use>
-  void build_tables(Index box, std::size_t worker, Use use);
+  void cut(Index box, std::size_t worker, const std::function<void(Partition&&)>& use);
+  Table tabulate(Partition partition, std::size_t worker);
   void store(Index box, Table table);
   void discard(Index box);
   void update_gains(Table& table, double level);

@@ -1,7 +1,6 @@
 #include "selector.h"
 
-#include <numeric>
-
+#include "../core/sort.h"
 #include "leaderboard.h"
 
 namespace boxclust {
@@ -123,8 +122,9 @@ Summary select_boxes(const Shifted& shifted, const std::vector<Box>& candidates,
 
 Summary rank_boxes(const Shifted& shifted, const std::vector<Box>& boxes, const Context& context) {
   Model model(shifted, boxes, context);
-  std::vector<Index> left(boxes.size());
-  std::iota(left.begin(), left.end(), Index{0});
+  Elements left = count_up_to(boxes.size());
+  // The boxes mostly come in their order, and a table that is not ready is made when needed.
+  model.prepare(count_up_to(std::min<std::size_t>(boxes.size(), 32)));
   while (!left.empty()) {
     const auto best = std::max_element(
         left.begin(), left.end(), [&](Index a, Index b) { return model.gain(a) < model.gain(b); });
@@ -137,7 +137,12 @@ Summary rank_boxes(const Shifted& shifted, const std::vector<Box>& boxes, const 
 
 Summary fit_boxes(const Shifted& shifted, const std::vector<Box>& boxes, const Context& context) {
   Model model(shifted, boxes, context);
-  for (Index box = 0; box < boxes.size(); ++box) model.push(box);
+  constexpr Index kBatch = 6;
+  for (Index first = 0; first < boxes.size(); first += kBatch) {
+    const Elements batch = count_up_to(std::min<std::size_t>(boxes.size(), first + kBatch), first);
+    model.prepare(batch);
+    for (const Index box : batch) model.push(box);
+  }
   return summarize(model, boxes, shifted.tensor.tie, Stop::kGiven);
 }
 

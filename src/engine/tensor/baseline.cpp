@@ -12,13 +12,13 @@ Baseline::Baseline(Kind which, double number, const Margins& margins)
     for (Index e = 0; e < weights[mode].size(); ++e) {
       weights[mode][e] = margins.slice_mean(mode, e) / unit;
     }
+    peaks.push_back(*std::max_element(weights[mode].begin(), weights[mode].end()));
   }
 }
 
 double Baseline::highest() const {
   double value = level;
-  for (const auto& mode : weights)
-    value = combine(value, *std::max_element(mode.begin(), mode.end()));
+  for (const double peak : peaks) value = combine(value, peak);
   return std::min(value, 1.0);
 }
 
@@ -28,22 +28,20 @@ Baseline Baseline::squared() const {
   for (auto& mode : result.weights) {
     for (double& weight : mode) weight *= weight;
   }
+  for (double& peak : result.peaks) peak *= peak;
   return result;
 }
 
 SliceBaseline::SliceBaseline(const Baseline& baseline, const Tie& tie)
-    : baseline_(&baseline), tie_(tie), axes_(baseline.weights.size()) {
-  for (const auto& mode : baseline.weights) {
-    peaks_.push_back(*std::max_element(mode.begin(), mode.end()));
-  }
-}
+    : baseline_(&baseline), tie_(tie), axes_(baseline.weights.size()) {}
 
 void SliceBaseline::prepare(const Box& box, std::size_t mode) {
   mode_ = mode;
   partners_ = tie_.has(mode) ? &box[tie_.partner(mode)] : nullptr;
-  trace(box, mode, mode, peaks_[mode], curve_);
+  const double peak = baseline_->peaks[mode];
+  trace(box, mode, mode, peak, curve_);
   if (partners_ != nullptr) {
-    trace(box, tie_.first, tie_.second, peaks_[mode] * peaks_[mode], diagonal_);
+    trace(box, tie_.first, tie_.second, peak * peak, diagonal_);
   }
 }
 

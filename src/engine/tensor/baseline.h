@@ -32,6 +32,7 @@ struct Baseline {
   Kind kind;
   double level;
   std::vector<std::vector<double>> weights;  // empty if constant
+  std::vector<double> peaks;                 // the greatest weight of each mode
 };
 
 // The baseline's total over each slice of a box, in time that follows the box's sides, not its
@@ -70,7 +71,6 @@ class SliceBaseline {
   };
   const Baseline* baseline_;
   Tie tie_;
-  std::vector<double> peaks_;
   std::size_t mode_ = 0;
   const Elements* partners_ = nullptr;
   Curve curve_;
