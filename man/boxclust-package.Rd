@@ -30,7 +30,8 @@ Start with \code{vignette("boxclust")}.
 \section{Errors, messages and interrupts}{
 
 Errors have the class \code{boxclust_error}, and messages \code{boxclust_message}. At the console, a call
-that takes over two seconds shows a progress bar. Any call can be interrupted.
+that takes over two seconds shows a progress bar. Any call can be interrupted, though
+\code{\link[=read_tensor]{read_tensor()}} may first let \code{data.table::fread()} finish its pass over a table.
 }
 
 \author{
