@@ -27,14 +27,14 @@ std::vector<std::size_t> sort_in_parts(std::vector<Item>& items, std::size_t key
   std::vector<std::vector<std::size_t>> next(parts);
   each_part([&](std::size_t part) {
     next[part].assign(keys + 1, 0);
-    each_item(part, [&, counts = &next[part][1]](const Item& item) { ++counts[key(item)]; });
+    each_item(part, [&, counts = next[part].data() + 1](const Item& item) { ++counts[key(item)]; });
   });
   for (std::size_t k = 1, total = 0; k <= keys; ++k) {
     for (std::vector<std::size_t>& own : next) total += std::exchange(own[k], total);
   }
   std::vector<Item> sorted(items.size());
   each_part([&](std::size_t part) {
-    each_item(part, [&, places = &next[part][1]](const Item& item) {
+    each_item(part, [&, places = next[part].data() + 1](const Item& item) {
       sorted[places[key(item)]++] = item;
     });
   });
