@@ -21,7 +21,7 @@ class Offsets {
     room_[first_] = base;
   }
 
-  // The first element of every side must be in the base already.
+  // Crosses the last product with a side, whose first element must be in the base already.
   void multiply(const Index* elements, std::size_t count, Index stride) {
     const std::size_t filled = size_ - first_;
     grow_to(first_ + filled * count);
