@@ -12,6 +12,16 @@ random_array <- function(dim, boolean = FALSE, filled = 1, missing = 0, tie = NU
   x
 }
 
+# The options take turns with `draw`. The shares of filled and missing cells are drawn.
+random_case <- function(draw, dim, pair, level, filled, missing) {
+  tie <- if (draw %% 3 == 0) pair
+  list(
+    tie = tie,
+    baseline = list("mean", level, "slices", "independence")[[1 + draw %% 4]],
+    x = random_array(dim, draw %% 5 == 0, sample(filled, 1), sample(missing, 1), tie)
+  )
+}
+
 random_box <- function(dim, tie = NULL) {
   box <- lapply(dim, function(size) sort(sample.int(size, sample.int(size, 1))))
   if (!is.null(tie)) {

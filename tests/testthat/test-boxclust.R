@@ -45,15 +45,10 @@ test_that("p-values are the bound, computed plainly", {
 test_that("with any options, the figures are true and no single move fits much better", {
   withr::local_seed(2)
   for (draw in 1:32) {
-    tie <- if (draw %% 3 == 0) c(1, 3)
-    baseline <- list("mean", 0.2, "slices", "independence")[[1 + draw %% 4]]
-    x <- random_array(
-      c(7, 4, 7),
-      draw %% 5 == 0,
-      sample(c(1, 0.2), 1),
-      sample(c(0, 0.1, 0.7), 1),
-      tie
-    )
+    case <- random_case(draw, c(7, 4, 7), c(1, 3), 0.2, c(1, 0.2), c(0, 0.1, 0.7))
+    x <- case$x
+    tie <- case$tie
+    baseline <- case$baseline
     fit <- quietly(boxclust(x, undirected = tie, baseline = baseline, alpha = 1, max_boxes = 4))
     expect_figures(fit, x, baseline, tie)
     expect_true(all(as.data.frame(fit)$gain > 0))

@@ -1,15 +1,10 @@
 test_that("fitted values and residuals are the reference's", {
   withr::local_seed(1)
   for (draw in 1:24) {
-    tie <- if (draw %% 3 == 0) 1:2
-    baseline <- list("mean", 0.1, "slices", "independence")[[1 + draw %% 4]]
-    x <- random_array(
-      c(6, 6, 4),
-      draw %% 5 == 0,
-      sample(c(1, 0.1), 1),
-      sample(c(0, 0.1, 0.8), 1),
-      tie
-    )
+    case <- random_case(draw, c(6, 6, 4), 1:2, 0.1, c(1, 0.1), c(0, 0.1, 0.8))
+    x <- case$x
+    tie <- case$tie
+    baseline <- case$baseline
     boxes <- replicate(if (draw == 1) 70 else 3, random_box(dim(x), tie), simplify = FALSE)
     fit <- box_fit(x, boxes, baseline = baseline, undirected = tie)
     expected <- reference_baseline(x, baseline)

@@ -155,7 +155,7 @@ std::size_t Layer::cheapest_pivot(const Box& box, std::size_t target, Index from
   if (reach <= core_.lead_size()) return kNoMode;
   return cheapest_mode(box.size(), [&](std::size_t mode) {
     const std::vector<std::size_t>& begin = slices(mode).begin;
-    // Stepping over an empty slice is not free.
+    // Stepping over an empty slice is not free. The 1 gives a tie to the target.
     return mode == target ? begin[to] - begin[from] + (to - from)
                           : count_listed(box[mode], begin) + 1;
   });

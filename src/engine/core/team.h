@@ -20,6 +20,9 @@ constexpr std::size_t jobs_for(std::size_t cells) {
   return (cells + kCellsPerJob - 1) / kCellsPerJob;
 }
 
+// Called often in long work, which it may end by throwing.
+using Poll = std::function<void()>;
+
 class Stopped : public std::exception {};
 
 class Team {

@@ -90,15 +90,14 @@ Merged merge_cells(const Tensor& listing, Aggregate aggregate, Team& team) {
 }
 
 void write_merged(const Tensor& listing, const Merged& merged, const Destination& to, Team& team) {
-  team.for_ranges(
-      merged.rows.size(), kCellsPerJob, [&](std::size_t first, std::size_t last, std::size_t) {
-        for (std::size_t mode = 0; mode < listing.modes(); ++mode) {
-          for (std::size_t i = first; i < last; ++i)
-            to.index[mode][i] = listing.index[mode][merged.rows[i]];
-        }
-        for (std::size_t i = first; i < last; ++i)
-          to.values[i] = std::isnan(merged.values[i]) ? to.unobserved : merged.values[i];
-      });
+  team.for_ranges(merged.rows.size(), kCellsPerJob,
+                  [&](std::size_t first, std::size_t last, std::size_t) {
+                    for (std::size_t mode = 0; mode < listing.modes(); ++mode) {
+                      for (std::size_t i = first; i < last; ++i)
+                        to.index[mode][i] = listing.index[mode][merged.rows[i]];
+                    }
+                    for (std::size_t i = first; i < last; ++i) to.write(i, merged.values[i]);
+                  });
 }
 
 }  // namespace boxclust

@@ -1,4 +1,4 @@
-// Numbers the distinct values of a column. poll() is called now and then, and may throw.
+// Numbers the distinct values of a column.
 #ifndef BOXCLUST_INPUT_NUMBERING_H
 #define BOXCLUST_INPUT_NUMBERING_H
 
@@ -13,8 +13,9 @@
 namespace boxclust {
 
 // Numbers the distinct keys from 1 as they first come, and gives the row where each first comes.
-template <class Value, class Poll>
-std::vector<Index> number_keys(const Value* values, std::size_t rows, int* codes, Poll poll) {
+template <class Value>
+std::vector<Index> number_keys(const Value* values, std::size_t rows, int* codes,
+                               const Poll& poll) {
   struct Slot {
     std::uint64_t key;
     int code;
@@ -54,8 +55,8 @@ std::vector<Index> number_keys(const Value* values, std::size_t rows, int* codes
 }
 
 // Whole numbers within a short range need no hashing, and are numbered in order.
-template <class Poll>
-std::vector<Index> number_integers(const int* values, std::size_t rows, int* codes, Poll poll) {
+std::vector<Index> number_integers(const int* values, std::size_t rows, int* codes,
+                                   const Poll& poll) {
   int least = std::numeric_limits<int>::max();
   int most = std::numeric_limits<int>::min();
   for (std::size_t row = 0; row < rows; ++row) {

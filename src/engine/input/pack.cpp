@@ -58,21 +58,6 @@ Counts count(const Value* values, std::size_t from, std::size_t to) {
   return counts;
 }
 
-std::uint8_t to_flag(double value) {
-  return std::isnan(value) ? kUnobservedFlag : static_cast<std::uint8_t>(value != 0);
-}
-std::uint8_t to_flag(int value) {
-  return value < 0 ? kUnobservedFlag : static_cast<std::uint8_t>(value);
-}
-
-void write(const Destination& to, std::size_t i, double value) {
-  if (to.flags != nullptr) {
-    to.flags[i] = to_flag(value);
-  } else {
-    to.values[i] = std::isnan(value) ? to.unobserved : value;
-  }
-}
-
 bool is_kept(double value, const Storage& storage) {
   return storage.absent_is_zero ? value != 0 : !std::isnan(value);
 }
@@ -92,7 +77,7 @@ void filter(const Tensor& from, const Value* values, const Census& census, const
       from.locate(i, cell);
       for (std::size_t mode = 0; mode < from.modes(); ++mode)
         to.index[mode][next] = static_cast<int>(cell[mode] + 1);
-      write(to, next++, read(values[i]));
+      to.write(next++, read(values[i]));
     }
   });
 }
@@ -113,15 +98,14 @@ void spell_out(const Tensor& from, const Storage& storage, const Destination& to
     if (!is_kept(value, storage)) continue;
     for (std::size_t mode = 0; mode < from.modes(); ++mode)
       to.index[mode][next] = static_cast<int>(cell[mode] + 1);
-    write(to, next++, value);
+    to.write(next++, value);
   } while (next_tuple(cell, from.dim, kNoMode));
 }
 
 void scatter(const Tensor& from, std::size_t cells, const Destination& to, Team& team) {
   if (cells > from.stored) {
     team.for_ranges(cells, kCellsPerJob, [&](std::size_t first, std::size_t last, std::size_t) {
-      for (std::size_t i = first; i < last; ++i)
-        write(to, i, from.absent_is_zero ? 0 : kUnobserved);
+      for (std::size_t i = first; i < last; ++i) to.write(i, from.absent_is_zero ? 0 : kUnobserved);
     });
   }
   const std::vector<std::size_t> strides = strides_of(from.dim);
@@ -130,7 +114,7 @@ void scatter(const Tensor& from, std::size_t cells, const Destination& to, Team&
       std::size_t offset = 0;
       for (std::size_t mode = 0; mode < from.modes(); ++mode)
         offset += from.coordinate(mode, i) * strides[mode];
-      write(to, offset, from.values[i]);
+      to.write(offset, from.values[i]);
     }
   });
 }
@@ -142,7 +126,7 @@ void copy(const Value* values, std::size_t first, std::size_t last, const Destin
     for (std::size_t i = 0; i < flags.size(); ++i) flags[i] = to_flag(values[first + i]);
     std::copy(flags.begin(), flags.end(), to.flags + first);
   }
-  for (std::size_t i = first; i < last; ++i) write(to, i, read(values[i]));
+  for (std::size_t i = first; i < last; ++i) to.write(i, read(values[i]));
 }
 
 }  // namespace

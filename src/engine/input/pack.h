@@ -40,8 +40,24 @@ Storage choose_storage(const Tensor& tensor, const Census& census);
 // Whether the source is already what pack() would write.
 bool is_packed(const Source& source, const Census& census, const Storage& storage);
 
+inline std::uint8_t to_flag(double value) {
+  return std::isnan(value) ? kUnobservedFlag : static_cast<std::uint8_t>(value != 0);
+}
+
+inline std::uint8_t to_flag(int value) {
+  return value < 0 ? kUnobservedFlag : static_cast<std::uint8_t>(value);
+}
+
 // Room for the stored cells: doubles or flags, and coordinates unless dense.
 struct Destination {
+  void write(std::size_t i, double value) const {
+    if (flags != nullptr) {
+      flags[i] = to_flag(value);
+    } else {
+      values[i] = std::isnan(value) ? unobserved : value;
+    }
+  }
+
   double* values = nullptr;
   std::uint8_t* flags = nullptr;
   std::vector<int*> index;

@@ -5,14 +5,10 @@
 #ifndef BOXCLUST_STREAM_PEELER_H
 #define BOXCLUST_STREAM_PEELER_H
 
-#include <functional>
-
+#include "../core/team.h"
 #include "ordering.h"
 
 namespace boxclust {
-
-// Called often in long work, which it may end by throwing.
-using Poll = std::function<void()>;
 
 class Peeler {
  public:
