@@ -39,6 +39,8 @@
 #'   vertices, or `NULL`. Each edge is then one cell, whichever way it is listed, self-loops are
 #'   ignored, and a box is a community of at least two vertices. An array may give both triangles or
 #'   leave one empty.
+#' @param layout A string, `"long"` or `"wide"`: how to read a data frame without a `formula`. With
+#'   `NULL`, it is inferred where one reading alone makes sense.
 #' @param ... Must be empty, so that a misspelt argument is an error.
 #' @return A `fuzzy_tensor`: plain R data, which [saveRDS()] keeps whole. See
 #'   [fuzzy_tensor-methods] for what can be done with it, and [boxclust-limits] for its size.
@@ -67,15 +69,15 @@ as_fuzzy_tensor <- function(
   transform = NULL,
   absent = 0,
   undirected = NULL,
+  layout = NULL,
   ...
 ) {
   check_dots(...)
   check_given(x)
-  build_tensor(x, formula, aggregate, transform, absent, undirected)
+  build_tensor(x, formula, aggregate, transform, absent, undirected, layout)
 }
 
-
-tensor_arguments <- c("formula", "aggregate", "transform", "absent", "undirected")
+tensor_arguments <- c("formula", "aggregate", "transform", "absent", "undirected", "layout")
 
 # The tensor that a fitting function's `x` and `...` describe.
 tensor_argument <- function(x, ..., .threads = getOption("boxclust.threads", 2)) {
@@ -112,12 +114,15 @@ build_tensor <- function(x, ..., threads = getOption("boxclust.threads", 2)) {
   native(finish_tensor(list_cells(x, options), options, threads))
 }
 
+# `fuzzy` says whether the values must end in [0, 1].
 tensor_options <- function(
   formula = NULL,
   aggregate = NULL,
   transform = NULL,
   absent = 0,
-  undirected = NULL
+  undirected = NULL,
+  layout = NULL,
+  fuzzy = TRUE
 ) {
   if (!is.null(formula) && !inherits(formula, "formula")) {
     refuse_argument(
@@ -140,11 +145,19 @@ tensor_options <- function(
   ) {
     refuse_argument("absent", "0 or NA", absent)
   }
+  if (!is.null(layout)) {
+    check_choice(layout, c("long", "wide"))
+  }
+  if (identical(layout, "wide") && !is.null(formula)) {
+    fail("A wide table takes no `formula`.", "Drop `formula` or `layout`.")
+  }
   list(
     formula = formula,
     aggregate = aggregate,
     transform = transform,
     absent = if (is.na(absent)) NA_real_ else 0,
-    undirected = undirected
+    undirected = undirected,
+    layout = layout,
+    fuzzy = fuzzy
   )
 }
