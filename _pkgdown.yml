@@ -3,7 +3,7 @@ template:
 
 reference:
   - title: Data in
-    contents: [as_fuzzy_tensor, fuzzy_tensor-methods, transforms, read_tensor, write_tensor]
+    contents: [as_box_tensor, box_tensor-methods, transforms, read_tensor, write_tensor]
   - title: Fitting
     contents: [boxclust, nclusterbox, steps, getf]
   - title: Results

@@ -74,7 +74,7 @@ boxclust <- function(
     "`max_boxes` is %s",
     "For longer summaries, use `nclusterbox()`."
   )
-  tensor <- tensor_argument(x, ..., .threads = threads)
+  tensor <- check_fuzzy(tensor_argument(x, ..., .fuzzy = FALSE, .threads = threads))
   fit <- fit_boxclust(tensor, settings, threads)
   suggest_undirected(tensor)
   fit

@@ -11,7 +11,7 @@ as_boxes <- function(x, arg = deparse(substitute(x))) {
   if (inherits(x, "dense_alert")) {
     x <- x$boxes
   }
-  if (!is.list(x) || is.data.frame(x) || inherits(x, "fuzzy_tensor")) {
+  if (!is.list(x) || is.data.frame(x) || is_tensor(x)) {
     refuse_argument(
       arg,
       "a summary or a list of boxes",

@@ -1,4 +1,4 @@
-# The right side's terms, in order. Only `+`, `-` and `.` have their meaning from models.
+# The right side's terms, in order. Only `+`, `-`, `.` and `offset()` mean what they do in models.
 formula_terms <- function(formula, columns) {
   response <- if (length(formula) == 3) formula[[2]]
   collect <- function(side) {
@@ -12,7 +12,7 @@ formula_terms <- function(formula, columns) {
       }
       kept[!kept %in% dropped]
     } else if (identical(side, quote(.))) {
-      lapply(setdiff(columns, all.vars(response)), as.name)
+      lapply(setdiff(columns, c(all.vars(response), offset_columns(formula))), as.name)
     } else if (!is.language(side) || rlang::is_call(side, c("*", ":", "/", "^", "|"))) {
       refuse_term(side)
     } else {
@@ -20,9 +20,20 @@ formula_terms <- function(formula, columns) {
     }
   }
   modes <- unique(collect(formula[[length(formula)]]))
+  is_offset <- vapply(modes, rlang::is_call, NA, "offset", 1, c("", "stats"))
+  offset <- Reduce(function(a, b) call("+", a, b), lapply(modes[is_offset], `[[`, 2))
+  modes <- modes[!is_offset]
   names(modes) <- vapply(modes, term_name, "")
   modes <- lapply(modes, function(term) if (is_named_term(term)) call("I", term[[2]]) else term)
-  list(response = response, modes = modes)
+  list(response = response, modes = modes, offset = offset)
+}
+
+offset_columns <- function(code) {
+  if (rlang::is_call(code, "offset")) {
+    all.vars(code)
+  } else if (is.call(code)) {
+    unlist(lapply(as.list(code)[-1], offset_columns))
+  }
 }
 
 refuse_term <- function(term) {
@@ -53,6 +64,7 @@ evaluate_term <- function(term, data, env, rows) {
     fail(paste0("The data has more than one column `", name, "`."), "Rename one of them.")
   }
   columns <- paste0("The columns are ", enumerate(quote_code(names(data)), most = 20), ".")
+  load_integer64(as.list(data)[intersect(all.vars(term), names(data))])
   value <- explain_failure(
     eval(term, data, env),
     paste0("The term `", name, "` could not be computed."),
@@ -70,14 +82,33 @@ evaluate_term <- function(term, data, env, rows) {
   value
 }
 
-# The columns that a formula picks or computes. `terms` has those that are computed.
+# The columns that a formula picks or computes, and its `terms` as a recipe keeps them.
 formula_columns <- function(terms, data, env, rows = nrow(data)) {
   env <- env %||% globalenv()
-  computed <- Filter(is.call, terms$modes)
+  evaluate <- function(term) if (!is.null(term)) evaluate_term(term, data, env, rows)
+  modes <- lapply(terms$modes, evaluate)
+  value <- evaluate(terms$response)
+  # This fixes what a term such as `scale(x)` learnt from the data.
+  settle <- function(term, value) if (is.call(term)) stats::makepredictcall(value, term) else term
+  kept <- list(response = settle(terms$response, value), modes = Map(settle, terms$modes, modes))
+  kept$scope <- term_scope(c(kept$response, kept$modes), data, env)
   list(
-    modes = lapply(terms$modes, evaluate_term, data, env, rows),
-    value = if (!is.null(terms$response)) evaluate_term(terms$response, data, env, rows),
+    modes = modes,
+    value = value,
     value_name = if (!is.null(terms$response)) term_name(terms$response),
-    terms = if (length(computed) > 0) computed
+    exposure = if (!is.null(terms$offset)) as_exposure(evaluate(terms$offset)),
+    terms = kept
   )
+}
+
+as_exposure <- function(offset) {
+  exposure <- exp(as.double(check_values(offset, "The offset")))
+  wrong <- match(FALSE, is.finite(exposure))
+  if (!is.na(wrong)) {
+    fail(
+      paste0("The offset of row ", wrong, " is ", offset[wrong], ", which gives no exposure."),
+      "Write it as `offset(log(x))`, where `x` is a finite number from 0 up."
+    )
+  }
+  exposure
 }

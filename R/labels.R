@@ -1,4 +1,5 @@
-# A column as a mode: its labels, and the position of each row's label among them.
+# A column as a mode: its labels, and the position of each row's label among them. For date-times,
+# `times` has the instant of each label.
 index_column <- function(x, name) {
   if (is.factor(x)) {
     return(check_complete(list(labels = enc2utf8(levels(x)), codes = as.integer(x)), name))
@@ -8,7 +9,8 @@ index_column <- function(x, name) {
   labels <- unique(take(seen$labels, order))
   position <- if (length(labels) == length(order)) order(order) else match(seen$labels, labels)
   codes <- if (is.unsorted(position, strictly = TRUE)) take(position, seen$codes) else seen$codes
-  check_complete(list(labels = labels, codes = codes), name)
+  times <- if (inherits(seen$values, "POSIXct")) seen$values[match(labels, seen$labels)]
+  check_complete(list(labels = labels, codes = codes, times = times), name)
 }
 
 # The distinct values of a column in no set order, their labels, and each row's number.
@@ -22,9 +24,34 @@ number_values <- function(x, name) {
       "Use text, a factor, numbers, dates or times."
     )
   }
+  load_integer64(list(x))
   found <- native(cpp_number_values(x))
   values <- take(x, found$firsts)
+  refuse_rounded_ids(values, found$firsts, name)
   list(codes = found$codes, values = values, labels = as_labels(values))
+}
+
+# Past 2^53, a double stands for several whole numbers, so different ids may have become one.
+refuse_rounded_ids <- function(values, rows, name) {
+  if (!is.double(values) || inherits(values, "integer64")) {
+    return()
+  }
+  values <- unclass(values)
+  first <- match(TRUE, is.finite(values) & abs(values) > 2^53)
+  if (!is.na(first)) {
+    fail(
+      paste0(
+        "Column `",
+        name,
+        "` has ",
+        number_labels(values[first]),
+        " in row ",
+        rows[first],
+        ", a number too long to have kept its last digits."
+      ),
+      "Read such ids as text or as `integer64`. If they are exact, use `as.character()`."
+    )
+  }
 }
 
 # A reader that has numbered a column already hands it on in this form.
@@ -91,35 +118,33 @@ number_labels <- function(x) {
   replace(labels, is.na(x), NA)
 }
 
-time_formats <- c("%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%Y-%m-%d %H:%M:%S %z", "%Y-%m-%d %H:%M:%OS6 %z")
-
-# The shortest format that shows the time of day, if any, and keeps different times apart.
-time_labels <- function(x) {
-  distinct <- length(unique(unclass(x)))
-  midnights <- all(format(x, "%H%M%S") == "000000", na.rm = TRUE)
-  for (format in if (midnights) time_formats else time_formats[-1]) {
-    labels <- unname(format(x, format))
-    if (length(unique(labels)) == distinct) break
-  }
-  labels
-}
-
-# For a stream, where a label must not depend on its batch. An hour that the clocks repeat gets its
-# offset the second time.
+# The one spelling of a date-time, which depends on no other value. An hour that the clocks repeat
+# gets its offset the second time.
 full_time_labels <- function(x) {
-  clock <- function(x) sub("[.]0+$", "", format(x, "%Y-%m-%d %H:%M:%OS6"))
+  clock <- function(x) sub("[.]0+$", "", unname(format(x, "%Y-%m-%d %H:%M:%OS6")))
   labels <- clock(x)
   again <- which(labels == clock(x - 3600) | labels == clock(x - 1800))
   replace(labels, again, paste(labels[again], format(x[again], "%z")))
 }
 
-# The positions of values among a mode's labels, whichever time format those took.
-match_labels <- function(x, labels) {
+# The times of a mode that has only midnights are shown as dates.
+time_labels <- function(x) {
+  labels <- full_time_labels(x)
+  if (all(endsWith(labels, " 00:00:00"), na.rm = TRUE)) sub(" .*", "", labels) else labels
+}
+
+# The positions of values among a mode's labels. Date-times go by instant, to the microsecond, if
+# the mode's `instants` are known, and otherwise by the spellings that its labels may have.
+match_labels <- function(x, labels, instants = NULL) {
   if (!inherits(x, "POSIXt")) {
     return(match(as_labels(x), labels))
   }
-  found <- rep(NA_integer_, length(x))
-  for (format in rev(time_formats)) {
+  if (!is.null(instants)) {
+    found <- match(round(as.double(x) * 1e6), round(instants * 1e6))
+    return(match(names(instants)[found], labels))
+  }
+  found <- match(full_time_labels(x), labels)
+  for (format in c("%F %H:%M:%OS6 %z", "%F %T %z", "%F %T", "%F")) {
     open <- which(is.na(found))
     found[open] <- match(format(x[open], format), labels)
   }

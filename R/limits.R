@@ -9,6 +9,7 @@
 #' | Elements in a mode | 100 million |
 #' | Cells | 1e100 |
 #' | Stored values: the rows of the data, or all cells if few are 0 | 2,147,483,647 |
+#' | The size of a value that is fitted | 1e100 |
 #' | Cells of an array that is returned, as by `as.array()` or `fitted()` | 500 million |
 #' | Cells that one line of a file in the nclusterbox format stands for | 100 million |
 #' | `max_boxes` in [boxclust()] | 1,000 |
@@ -33,6 +34,7 @@ limits <- list(
   elements = 1e8,
   cells = 1e100,
   stored = 2^31 - 1,
+  value = 1e100,
   array = 5e8,
   line_product = 1e8,
   refined_boxes = 1000,
@@ -73,6 +75,14 @@ check_dim <- function(dim) {
 
 check_stored <- function(count) {
   check_limit(count, "stored", "The tensor would store %s values", "Summarize a part of it.")
+}
+
+# A fit adds the squares of the values, which must stay finite.
+check_value_size <- function(tensor) {
+  if (!inherits(tensor, "fuzzy_tensor")) {
+    size <- max(abs(describe_tensor(tensor)$range))
+    check_limit(size, "value", "A value has the size %s", "Scale the values with `transform`.")
+  }
 }
 
 check_array_size <- function(dim, remedy) {

@@ -46,7 +46,7 @@ plot_heatmap <- function(tensor, boxes, modes, facet) {
       low = "white",
       high = "#08306B",
       na.value = "grey80",
-      limits = c(0, max(tiles$mean, 1e-9, na.rm = TRUE))
+      limits = range(0, 1e-9, tiles$mean, na.rm = TRUE)
     ) +
     heatmap_scale(ggplot2::scale_x_continuous, axes[[2]], names[modes[2]]) +
     heatmap_scale(ggplot2::scale_y_reverse, axes[[1]], names[modes[1]]) +

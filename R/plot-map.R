@@ -10,6 +10,7 @@ plot_map <- function(boxes, figures) {
     area = figures$area,
     density = figures$density
   )
+  densities <- range(0, 1, points$density, na.rm = TRUE)
   ggplot2::ggplot(points[order(-points$area), ], mapping(x = "x", y = "y")) +
     ggplot2::geom_point(
       mapping(size = "area", fill = "density"),
@@ -19,7 +20,7 @@ plot_map <- function(boxes, figures) {
     ) +
     ggplot2::geom_text(mapping(label = "box"), points, size = 3, check_overlap = TRUE) +
     ggplot2::scale_size("Area", range = c(4, 16), limits = c(0, NA), labels = format_count) +
-    ggplot2::scale_fill_viridis_c("Density", limits = c(0, 1), direction = -1, begin = 0.35) +
+    ggplot2::scale_fill_viridis_c("Density", limits = densities, direction = -1, begin = 0.35) +
     ggplot2::coord_fixed(
       xlim = range(points$x) + c(-0.15, 0.15),
       ylim = range(points$y) + c(-0.15, 0.15)

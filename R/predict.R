@@ -3,10 +3,22 @@
 #' A summary fits each cell with its baseline plus the greatest excess among the boxes that hold it.
 #' With a baseline by cell, that can pass 1.
 #'
+#' @section Residuals of new data:
+#' Fitted values and residuals are in the units of the tensor, after `aggregate` and `transform`.
+#' `augment()` applies both to the response, so each row gets the residual of its cell. Where the
+#' tensor came from an array, the response is a column `value` or `Freq`. Otherwise, a column `value`
+#' that stands in for the response is taken to be in the tensor's units already.
+#'
+#' A `transform` that depends on all the values, such as `function(x) x / max(x)`, maps each value
+#' as it did in the fit. One of your own is interpolated between those values; beyond them it is
+#' extended if it is a straight line, and otherwise gives `NA`.
+#'
 #' @param object,x A [box_summary].
-#' @param newdata A data frame with a column for each mode, or with the columns that a computed term
-#'   needs. A label that the tensor does not have is in no box, and gives a message. A row with a
-#'   missing label, or a self-loop of undirected modes, is fitted as `NA`.
+#' @param newdata,data A data frame with a column for each mode, or with the columns that a computed
+#'   term needs. If those are there, the term is computed, with the variables that it had in the fit.
+#'   Date-times are matched by instant. A label that the tensor does not have is in no box, and gives
+#'   a message. A row with a missing label, or a self-loop of undirected modes, is fitted as `NA`.
+#'   Give `augment()` at most one of the two.
 #' @param ... Unused.
 #' @return
 #' * `predict()` gives a number for each row of `newdata`, or without it the same as `fitted()`.
@@ -16,9 +28,9 @@
 #' * `tidy()` gives the table of boxes, as [as.data.frame()][box_summary] does.
 #' * `glance()` gives one row: `method`, `boxes`, `elbow`, `null_rss`, `rss`, `explained` and
 #'   `nobs`.
-#' * `augment()` gives `newdata`, or the tensor's [listed cells][fuzzy_tensor-methods], with
-#'   `.fitted`, `.box` (the box that fits the row, or `NA`) and, if there is a column `value`,
-#'   `.resid`.
+#' * `augment()` gives `newdata`, or the tensor's [listed cells][box_tensor-methods], with
+#'   `.fitted`, `.box` (the box that fits the row, or `NA`) and, if the rows' values are known,
+#'   `.resid`. A tibble stays one.
 #' @examples
 #' set.seed(1)
 #' fit <- boxclust(nyc_routes)
@@ -32,7 +44,8 @@ predict.box_summary <- function(object, newdata = NULL, ...) {
   if (is.null(newdata)) {
     predict_array(object, FALSE)
   } else {
-    predict_rows(object, newdata, parent.frame())$fitted
+    model <- model_of(object)
+    predict_rows(model, locate_rows(model$tensor, newdata, parent.frame()))$fitted
   }
 }
 
@@ -56,45 +69,40 @@ predict_array <- function(fit, residuals) {
   engine(cpp_predict_array, model, residuals)
 }
 
-predict_rows <- function(fit, newdata, env) {
-  model <- model_of(fit)
+# For each mode, a factor of the rows' labels. Its first levels are the mode's own, in their order.
+locate_rows <- function(tensor, newdata, env) {
   if (!is.data.frame(newdata)) {
     refuse_argument("newdata", "a data frame with a column for each mode", newdata)
   }
-  dimnames <- model$tensor$dimnames
-  found <- Map(
-    function(labels, mode) {
-      seen <- number_values(mode_column(newdata, mode, model$tensor$terms[[mode]], env), mode)
-      position <- match_labels(seen$values, labels)
-      unknown <- is.na(position) & !is.na(seen$labels)
-      if (any(unknown)) {
-        hint(
-          "Mode `",
-          mode,
-          "` does not have ",
-          enumerate(quote_text(seen$labels[unknown]), "or", 4),
-          "; such rows are in no box, and are fitted by the baseline."
-        )
-      }
-      take(replace(position, unknown, length(labels) + 1L), seen$codes)
-    },
-    dimnames,
-    names(dimnames)
-  )
-  rows <- engine(cpp_predict_cells, model, found)
-  rows$fitted[!stats::complete.cases(found)] <- NA
-  rows$box[rows$box == 0] <- NA
-  rows
+  modes <- names(tensor$dimnames)
+  lapply(seq_along(modes), function(mode) {
+    labels <- tensor$dimnames[[mode]]
+    same_elements <- if (mode %in% tensor$undirected) tensor$undirected else mode
+    instants <- unlist(unname(tensor$recipe$times[modes[same_elements]]))
+    seen <- number_values(replay_mode(tensor$recipe, modes[mode], newdata, env), modes[mode])
+    position <- match_labels(seen$values, labels, instants)
+    unknown <- is.na(position) & !is.na(seen$labels)
+    new_labels <- unique(seen$labels[unknown])
+    if (any(unknown)) {
+      hint(
+        "Mode `",
+        modes[mode],
+        "` does not have ",
+        enumerate(quote_text(new_labels), "or", 4),
+        "; such rows are in no box, and are fitted by the baseline."
+      )
+    }
+    position[unknown] <- length(labels) + match(seen$labels[unknown], new_labels)
+    levels <- if (any(unknown)) make.unique(c(labels, new_labels)) else labels
+    structure(take(position, seen$codes), levels = levels, class = "factor")
+  })
 }
 
-mode_column <- function(newdata, mode, term, env) {
-  if (mode %in% names(newdata)) {
-    return(newdata[[mode]])
-  }
-  if (!is.call(term)) {
-    fail(paste0("`newdata` has no column `", mode, "`."), "It needs one for each mode.")
-  }
-  evaluate_term(term, newdata, env, nrow(newdata))
+predict_rows <- function(model, index) {
+  rows <- engine(cpp_predict_cells, model, index)
+  rows$fitted[!stats::complete.cases(index)] <- NA
+  rows$box[rows$box == 0] <- NA
+  rows
 }
 
 #' @rdname predict.box_summary
@@ -159,16 +167,24 @@ glance.box_summary <- function(x, ...) {
 
 #' @rdname predict.box_summary
 #' @export
-augment.box_summary <- function(x, newdata = NULL, ...) {
+augment.box_summary <- function(x, newdata = NULL, data = NULL, ...) {
   check_dots(...)
-  tensor <- summary_parts(x)$tensor
-  data <- newdata %||% as.data.frame(tensor)
-  rows <- predict_rows(x, data, parent.frame())
-  value <- data[[make.unique(c(names(tensor$dimnames), "value"))[length(tensor$dim) + 1]]]
-  data$.fitted <- rows$fitted
-  if (is.numeric(value) || is.logical(value)) {
-    data$.resid <- value - rows$fitted
+  if (!is.null(newdata) && !is.null(data)) {
+    fail("`newdata` and `data` are both given.", "Give one of them.")
   }
+  model <- model_of(x)
+  data <- newdata %||% data
+  if (is.null(data)) {
+    data <- as.data.frame(model$tensor)
+    index <- as.list(data)[-ncol(data)]
+    values <- data[[ncol(data)]]
+  } else {
+    index <- locate_rows(model$tensor, data, parent.frame())
+    values <- replay_values(model$tensor, data, lapply(index, as.character), parent.frame())
+  }
+  rows <- predict_rows(model, index)
+  data$.fitted <- rows$fitted
+  data$.resid <- if (!is.null(values)) values - rows$fitted
   data$.box <- rows$box
   data
 }

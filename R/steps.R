@@ -3,6 +3,8 @@
 #' [nclusterbox()] is `box_starts()`, `box_climb()` and `box_select()` in a row. Call them yourself
 #' to use other starts, to pool the boxes of several runs, or to carry boxes from one tensor to
 #' another, which goes by label. `box_fit()` selects nothing: it measures the boxes that you give.
+#' It alone takes anything that [as_box_tensor()] does. For values outside \[0, 1\], its `baseline`
+#' may be any number, and one by cell has no upper bound and needs values from 0 up.
 #'
 #' @param n A whole number or `Inf`: how many starts to keep, the most promising ones.
 #' @param type A string. `"cell"` gives the cells furthest above the baseline. `"slice"` gives, for
@@ -129,8 +131,10 @@ box_select <- function(
 #' @rdname steps
 #' @export
 box_fit <- function(x, boxes, ..., baseline = "mean", threads = getOption("boxclust.threads", 2)) {
-  settings <- list(baseline = check_baseline(baseline))
-  tensor <- tensor_argument(x, ..., .threads = threads)
+  tensor <- tensor_argument(x, ..., .fuzzy = FALSE, .threads = threads)
+  refuse_exposure(tensor$exposure)
+  check_value_size(tensor)
+  settings <- list(baseline = check_baseline(baseline, inherits(tensor, "fuzzy_tensor")))
   given <- index_boxes(as_boxes(boxes), tensor$dimnames, "boxes")
   result <- engine(cpp_fit, tensor, settings$baseline, given, threads = threads)
   new_summary(result, tensor, "box_fit", settings)

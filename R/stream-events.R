@@ -96,6 +96,7 @@ formula_batch <- function(events, formula, columns = names(events)) {
     refuse_argument("formula", "a formula such as `weight ~ a + b` or `~ a + b`", formula)
   }
   found <- formula_columns(formula_terms(formula, columns), events, environment(formula))
+  refuse_exposure(found$exposure)
   check_dim(rep(1, length(found$modes)))
   new_batch(
     Map(index_column, found$modes, names(found$modes)),

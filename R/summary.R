@@ -80,7 +80,7 @@ summary_parts <- function(x, arg = "x") {
       "To measure edited boxes, use `box_fit(tensor, lapply(summary, identity))`."
     )
   }
-  check_tensor(parts[["tensor"]])
+  parts$tensor <- check_tensor(parts[["tensor"]])
   parts
 }
 
@@ -96,7 +96,7 @@ has_sound_figures <- function(parts) {
 
 has_sound_settings <- function(parts) {
   is.list(parts[["settings"]]) &&
-    !is.null(check_baseline(parts$settings[["baseline"]])) &&
+    !is.null(check_baseline(parts$settings[["baseline"]], fuzzy = FALSE)) &&
     isTRUE(parts[["method"]] %in% names(method_titles)) &&
     is_string(parts[["stop"]])
 }

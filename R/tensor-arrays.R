@@ -1,5 +1,6 @@
 list_cells <- function(x, options) {
   if (is.data.frame(x)) {
+    load_integer64(x)
     return(frame_cells(x, options))
   }
   if (!is.null(options$formula)) {
@@ -8,8 +9,20 @@ list_cells <- function(x, options) {
       "Drop `formula`, or convert the data with `as.data.frame()`."
     )
   }
-  if (inherits(x, "fuzzy_tensor")) {
-    tensor_cells(check_tensor(x), options)
+  if (!is.null(options$layout)) {
+    fail(
+      paste0("`layout` is for a data frame, and the data is a ", class(x)[1], "."),
+      "Drop `layout`."
+    )
+  }
+  if (is_tensor(x)) {
+    tensor_cells(x, options)
+  } else if (inherits(x, "transactions") && isS4(x)) {
+    transaction_cells(x, options$absent)
+  } else if (inherits(x, "igraph")) {
+    graph_cells(x, options$absent)
+  } else if (is_basket_list(x)) {
+    basket_cells(x, options$absent)
   } else if (inherits(x, c("simple_triplet_matrix", "simple_sparse_array"))) {
     slam_cells(x, options$absent)
   } else if (isS4(x) && identical(attr(class(x), "package"), "Matrix") || inherits(x, "Matrix")) {
@@ -19,7 +32,7 @@ list_cells <- function(x, options) {
   } else {
     refuse_argument(
       "x",
-      "an array, a matrix, a sparse object or a data frame, with two or more modes",
+      "an array, a sparse object, a data frame, baskets or a graph, with two or more modes",
       x,
       if (is_string(x)) "To read a file, use `read_tensor()`."
     )
@@ -38,7 +51,15 @@ check_values <- function(values, what) {
       "Convert them first, for example with `as.numeric()`."
     )
   }
+  load_integer64(list(values))
   if (inherits(values, "integer64")) as.double(values) else values
+}
+
+# Without the methods of bit64, which readRDS() does not load, its integers pass for other doubles.
+load_integer64 <- function(columns) {
+  if (any(vapply(columns, inherits, NA, "integer64"))) {
+    check_installed("bit64", "Reading 64-bit integers")
+  }
 }
 
 array_cells <- function(x, options) {
@@ -46,6 +67,7 @@ array_cells <- function(x, options) {
   if (is.table(x)) {
     # A table's zeros are combinations that never occurred.
     cells$absent <- options$absent
+    cells$counted <- TRUE
     return(spell_out_cells(cells, which(is.na(x) | x != 0)))
   }
   if (is.na(options$absent) && !anyNA(x) && any(x == 0)) {
@@ -90,11 +112,27 @@ slam_cells <- function(x, absent) {
   x <- unclass(x)
   if (is.null(x[["dim"]])) {
     x$dim <- c(x$nrow, x$ncol)
-    x$i <- cbind(x$i, x$j)
+    x$i <- if (length(x$i) == length(x$j)) cbind(x$i, x$j)
   }
   dimnames <- complete_dimnames(x$dimnames, x$dim)
-  index <- lapply(seq_along(x$dim), function(mode) as.integer(x$i[, mode]))
+  if (!is.numeric(x$i) || !identical(dim(x$i), c(length(x$v), length(x$dim)))) {
+    fail("`x` does not have one index in each mode for each value.", "Rebuild the object.")
+  }
+  index <- lapply(seq_along(x$dim), function(mode) {
+    check_positions(x$i[, mode], x$dim[mode], names(dimnames)[mode])
+  })
   new_cells(dimnames, check_values(x$v, "`x`"), index, absent)
+}
+
+check_positions <- function(positions, size, mode) {
+  wrong <- match(TRUE, is.na(positions) | positions < 1 | positions > size | positions %% 1 != 0)
+  if (!is.na(wrong)) {
+    fail(
+      paste0("Entry ", wrong, " of `x` has the index ", positions[wrong], " in mode `", mode, "`."),
+      paste0("It must be a whole number from 1 to ", size, ".")
+    )
+  }
+  as.integer(positions)
 }
 
 stored_values <- function(tensor) {
@@ -107,17 +145,29 @@ tensor_cells <- function(x, options) {
   if (is.na(options$absent)) {
     fail(
       "`absent` cannot change a tensor that is already built.",
-      "Give it to the `as_fuzzy_tensor()` call on the data."
+      "Give it to the call that reads the data."
+    )
+  }
+  if (!is.null(x$exposure)) {
+    fail(
+      "A tensor with an exposure cannot be converted again.",
+      "Give these arguments to the call that reads the data."
     )
   }
   lifts_zero <- !is.null(options$transform) &&
     !isTRUE(explain_failure(options$transform(0), "`transform` failed on 0.") == 0)
   if (!is.null(x$index) && !is.na(x$absent) && lifts_zero) {
-    return(new_cells(x$dimnames, as.array(x), terms = x$terms) |> tie_modes(x$undirected))
+    cells <- new_cells(x$dimnames, as.array(x)) |> tie_modes(x$undirected)
+  } else {
+    cells <- new_cells(x$dimnames, stored_values(x), x$index, x$absent, x$undirected)
   }
-  cells <- new_cells(x$dimnames, stored_values(x), x$index, x$absent, x$undirected, x$terms)
   if (is.null(x$index) && !is.null(options$undirected)) {
     cells <- spell_out_cells(cells, which(is.na(cells$values) | cells$values != 0 | lifts_zero))
+  }
+  cells[c("recipe", "counted")] <- x[c("recipe", "counted")]
+  # Counts of rows stay so, and add up over the two directions of an edge.
+  if (x$recipe$counts_rows && !inherits(x, "fuzzy_tensor")) {
+    cells$unit_rows <- is.null(options$aggregate)
   }
   cells
 }

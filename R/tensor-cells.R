@@ -17,19 +17,85 @@ new_cells <- function(dimnames, values, index = NULL, absent = 0, undirected = N
 }
 
 finish_tensor <- function(cells, options, threads) {
-  if (!is.null(options$undirected)) {
-    cells <- tie_modes(cells, options$undirected)
+  if (options$fuzzy) {
+    refuse_exposure(cells[["exposure"]])
   }
-  if (identical(options$aggregate, "count") && is.null(cells$index)) {
+  recipe <- cells[["recipe"]] %||% new_recipe(cells, options)
+  exposure <- sum_exposure(cells, options$undirected, threads)
+  # Tables and sparse objects leave out their zeros, which new data may list.
+  zero <- if (!is.null(cells$index) && is.null(recipe$modes) && is.null(cells[["recipe"]])) {
+    cells$absent
+  }
+  cells <- tie_modes(cells, options$undirected) |> aggregate_cells(options, threads)
+  transform <- NULL
+  if (!is.null(options$transform)) {
+    transformed <- transform_values(cells, options$transform)
+    cells$values <- transformed$values
+    transform <- transformed$settled
+  }
+  tensor <- pack_cells(cells, options, threads)
+  recipe <- add_stage(recipe, cells$merged_by, cells$undirected, transform, zero)
+  recipe$counts_rows <- cells$counts_rows && is.null(transform)
+  tensor[c("counted", "exposure", "recipe")] <- list(
+    cells$counted && is.null(transform),
+    exposure,
+    recipe
+  )
+  tensor
+}
+
+# Merges the rows of each cell, and notes how (`merged_by`), whether the values are now counts
+# (`counted`), and whether they are so only by default (`counts_rows`).
+aggregate_cells <- function(cells, options, threads) {
+  aggregate <- options$aggregate
+  terms <- cells[["terms"]]
+  unit_rows <- cells[["unit_rows"]] %||% (!is.null(terms) && is.null(terms$response))
+  counts_rows <- unit_rows && is.null(aggregate)
+  if (counts_rows || !is.null(cells[["exposure"]]) || identical(cells[["repeats"]], "sum")) {
+    aggregate <- aggregate %||% "sum"
+  }
+  if (identical(aggregate, "count") && is.null(cells$index)) {
     cells <- spell_out_cells(cells)
   }
   if (!is.null(cells$index)) {
-    cells <- merge_cells(cells, options$aggregate, threads)
+    cells <- merge_cells(cells, aggregate, threads)
   }
-  if (!is.null(options$transform)) {
-    cells$values <- transform_values(cells, options$transform)
+  counted <- identical(aggregate, "count") ||
+    (unit_rows || isTRUE(cells[["counted"]])) && !identical(aggregate, "mean")
+  if (unit_rows && isTRUE(aggregate %in% c("max", "min"))) {
+    counted <- FALSE
   }
-  pack_cells(cells, !is.null(options$transform), threads)
+  if (counts_rows && !any(cells$values > 1, na.rm = TRUE)) {
+    aggregate <- NULL
+  } else if (counts_rows && options$fuzzy && is.null(cells[["recipe"]])) {
+    hint_repeated_rows()
+    cells$values <- sign(cells$values)
+    aggregate <- NULL
+    counted <- counts_rows <- FALSE
+  }
+  cells[c("merged_by", "counted", "counts_rows")] <- list(aggregate, counted, counts_rows)
+  cells
+}
+
+hint_repeated_rows <- function() {
+  hint(
+    "Some rows are repeated, and each cell that has any is taken as 1. ",
+    "To use the counts, call `boxclust()`, or set `aggregate = \"sum\"` and a `transform`."
+  )
+}
+
+# The exposure of each cell that the data lists, with its coordinates, or NULL.
+sum_exposure <- function(cells, undirected, threads) {
+  if (is.null(cells[["exposure"]])) {
+    return(NULL)
+  }
+  cells$values <- replace(cells$exposure, is.na(cells$values), NA)
+  cells <- merge_cells(tie_modes(cells, undirected), "sum", threads)
+  if (is.null(cells$index)) {
+    cells <- spell_out_cells(cells)
+  }
+  observed <- which(!is.na(cells$values))
+  list(index = lapply(cells$index, take, observed), values = cells$values[observed])
 }
 
 describe_cell <- function(cells, i) {
@@ -76,14 +142,30 @@ merge_cells <- function(cells, aggregate, threads) {
   cells
 }
 
+# The transformed values, and the function that maps new ones in the same way.
 transform_values <- function(cells, transform) {
   refuse_infinite(cells)
-  values <- as.double(cells$values)
+  settled <- NULL
+  values <- apply_transform(as.double(cells$values), function(given) {
+    result <- run_transform(transform, given)
+    settled <<- settle_transform(transform, given, result)
+    result
+  })
+  list(values = values, settled = settled)
+}
+
+# Unobserved values are left out.
+apply_transform <- function(values, transform) {
   observed <- if (anyNA(values)) which(!is.na(values))
   given <- if (is.null(observed)) values else values[observed]
   if (length(given) == 0) {
     return(values)
   }
+  result <- explain_failure(as.double(transform(given)), "`transform` failed on the values.")
+  if (is.null(observed)) result else replace(values, observed, result)
+}
+
+run_transform <- function(transform, given) {
   result <- explain_failure(transform(given), "`transform` failed on the values.")
   if (!(is.numeric(result) || is.logical(result)) || length(result) != length(given)) {
     fail(
@@ -100,29 +182,28 @@ transform_values <- function(cells, transform) {
   if (any(is.nan(result))) {
     fail(
       paste0("`transform` turned the value ", given[is.nan(result)][1], " into NaN."),
-      "Make it give a number from 0 to 1, or NA for a cell that is unobserved."
+      "Make it give a number, or NA for a cell that is unobserved."
     )
   }
-  if (is.null(observed)) as.double(result) else replace(values, observed, result)
+  as.double(result)
 }
 
-pack_cells <- function(cells, transformed, threads) {
+# Sums and ratios that should give 0 or 1 may miss it by this share of the greatest value.
+rounding <- 1e-12
+
+pack_cells <- function(cells, options, threads) {
   packed <- engine(cpp_pack_cells, cells, limits$stored, threads = threads)
-  if (packed$range[1] < 0 || packed$range[2] > 1) {
+  range <- packed$range
+  fuzzy <- range[1] >= 0 && range[2] <= 1
+  if (!fuzzy && range[1] >= -rounding * range[2] && range[2] <= 1 + rounding) {
+    cells$values <- pmin(pmax(cells$values, 0), 1)
+    return(pack_cells(cells, options, threads))
+  }
+  if (any(is.infinite(range))) {
     refuse_infinite(cells)
-    shown <- signif(packed$range, if (packed$range[2] > 1 && packed$range[2] < 1.001) 17 else 6)
-    fail(
-      paste0(
-        "Values must be within [0, 1], but ",
-        if (transformed) "after `transform` ",
-        "they range from ",
-        format(shown[1], digits = 15),
-        " to ",
-        format(shown[2], digits = if (shown[2] < 1.001) 17 else 6),
-        "."
-      ),
-      "Map them with `transform`, for example `transform = fuzzy_linear()` or `fuzzy_rank()`."
-    )
+  }
+  if (!fuzzy && options$fuzzy) {
+    refuse_range(range, !is.null(options$transform))
   }
   if (packed$observed == 0) {
     fail(
@@ -142,13 +223,12 @@ pack_cells <- function(cells, transformed, threads) {
     values = values,
     index = packed$index,
     absent = packed$absent,
-    undirected = cells$undirected,
-    terms = cells$terms
+    undirected = cells$undirected
   )
   tensor["symmetric"] <- list(
     if (packed$varied && is.null(cells$undirected)) symmetric_modes(tensor, threads)
   )
-  structure(tensor, class = "fuzzy_tensor")
+  structure(tensor, class = c(if (fuzzy) "fuzzy_tensor", "box_tensor"))
 }
 
 # Dropping attributes one at a time lets R share the values of a large array instead of copying.

@@ -3,11 +3,12 @@
 #' `print()` and `summary()` show how the data was understood. `as.array()` and `as.data.frame()`
 #' give the values back.
 #'
-#' @param x,object A `fuzzy_tensor`.
+#' @param x,object A `box_tensor`.
 #' @param row.names,optional Ignored, whatever their type.
 #' @param ... Unused.
 #' @return `summary()` gives a list with `modes` (their sizes), `cells`, `mean`, `range`, `nonzero`
-#'   and `unobserved` (shares of the cells) and `undirected`.
+#'   and `unobserved` (shares of the cells), `undirected` and `kind`: `"Boolean"`, `"fuzzy"`,
+#'   `"count"` or `"real"`.
 #'
 #'   `as.array()` has `NA` in unobserved cells. For undirected modes it is symmetric, with `NA` on
 #'   the diagonal. It refuses an array past [the limit][boxclust-limits].
@@ -21,18 +22,29 @@
 #' dim(routes)
 #' as.array(routes)["HA", "JFK", "HNL", ]
 #' head(as.data.frame(routes))
-#' @name fuzzy_tensor-methods
+#' @name box_tensor-methods
+#' @aliases fuzzy_tensor-methods
 NULL
 
-#' @rdname fuzzy_tensor-methods
+# A tensor saved in format 1 has only the class `fuzzy_tensor`.
+#' @rawNamespace S3method(as.array, fuzzy_tensor, as.array.box_tensor)
+#' @rawNamespace S3method(as.data.frame, fuzzy_tensor, as.data.frame.box_tensor)
+#' @rawNamespace S3method(as.matrix, fuzzy_tensor, as.matrix.box_tensor)
+#' @rawNamespace S3method(dim, fuzzy_tensor, dim.box_tensor)
+#' @rawNamespace S3method(dimnames, fuzzy_tensor, dimnames.box_tensor)
+#' @rawNamespace S3method(print, fuzzy_tensor, print.box_tensor)
+#' @rawNamespace S3method(summary, fuzzy_tensor, summary.box_tensor)
+NULL
+
+#' @rdname box_tensor-methods
 #' @export
-dim.fuzzy_tensor <- function(x) {
+dim.box_tensor <- function(x) {
   .subset2(x, "dim")
 }
 
-#' @rdname fuzzy_tensor-methods
+#' @rdname box_tensor-methods
 #' @export
-dimnames.fuzzy_tensor <- function(x) {
+dimnames.box_tensor <- function(x) {
   .subset2(x, "dimnames")
 }
 
@@ -40,9 +52,9 @@ describe_tensor <- function(x) {
   engine(cpp_describe_tensor, check_tensor(x))
 }
 
-#' @rdname fuzzy_tensor-methods
+#' @rdname box_tensor-methods
 #' @export
-summary.fuzzy_tensor <- function(object, ...) {
+summary.box_tensor <- function(object, ...) {
   facts <- describe_tensor(object)
   structure(
     list(
@@ -53,18 +65,31 @@ summary.fuzzy_tensor <- function(object, ...) {
       nonzero = facts$nonzero / facts$cells,
       unobserved = 1 - facts$observed / facts$cells,
       undirected = names(object$dimnames)[object$undirected],
-      boolean = is.raw(object$values),
+      kind = value_kind(object),
       labels = lapply(object$dimnames, utils::head, 40)
     ),
-    class = "summary.fuzzy_tensor"
+    class = "summary.box_tensor"
   )
 }
 
+value_kind <- function(tensor) {
+  values <- tensor$values
+  if (is.raw(values)) {
+    "Boolean"
+  } else if (inherits(tensor, "fuzzy_tensor")) {
+    "fuzzy"
+  } else if (all(values >= 0 & values == trunc(values), na.rm = TRUE)) {
+    "count"
+  } else {
+    "real"
+  }
+}
+
 #' @export
-print.summary.fuzzy_tensor <- function(x, ...) {
+print.summary.box_tensor <- function(x, ...) {
   write_wrapped(
     "A ",
-    if (x$boolean) "Boolean" else "fuzzy",
+    x$kind,
     " tensor: ",
     format_dim(x$modes),
     ", ",
@@ -90,16 +115,16 @@ print.summary.fuzzy_tensor <- function(x, ...) {
   invisible(x)
 }
 
-#' @rdname fuzzy_tensor-methods
+#' @rdname box_tensor-methods
 #' @export
-print.fuzzy_tensor <- function(x, ...) {
+print.box_tensor <- function(x, ...) {
   print(summary(x))
   invisible(x)
 }
 
-#' @rdname fuzzy_tensor-methods
+#' @rdname box_tensor-methods
 #' @export
-as.array.fuzzy_tensor <- function(x, ...) {
+as.array.box_tensor <- function(x, ...) {
   check_array_size(check_tensor(x)$dim, "Use `as.data.frame()` for the cells that are not 0.")
   describe_tensor(x)
   if (is.null(x$index)) {
@@ -120,7 +145,7 @@ as.array.fuzzy_tensor <- function(x, ...) {
 }
 
 #' @export
-as.matrix.fuzzy_tensor <- function(x, ...) {
+as.matrix.box_tensor <- function(x, ...) {
   if (length(dim(x)) != 2) {
     fail(
       paste0("A matrix has two modes, and this tensor has ", length(dim(x)), "."),
@@ -147,9 +172,9 @@ listed_cells <- function(x) {
   spell_out_cells(cells, which(is.na(cells$values) | cells$values != 0))
 }
 
-#' @rdname fuzzy_tensor-methods
+#' @rdname box_tensor-methods
 #' @export
-as.data.frame.fuzzy_tensor <- function(
+as.data.frame.box_tensor <- function(
   x,
   row.names = NULL, # nolint: object_name_linter.
   optional = FALSE,

@@ -1,8 +1,9 @@
 #' Turn data into a tensor
 #'
-#' A `fuzzy_tensor` holds a value from 0 to 1 for each combination of the elements of two or more
-#' modes. The fitting functions call `as_fuzzy_tensor()` for you. Call it yourself to see how your
-#' data was understood, or to convert it once for several fits.
+#' A tensor holds a value for each combination of the elements of two or more modes.
+#' `as_box_tensor()` takes any finite values. `as_fuzzy_tensor()` takes values from 0 to 1, as
+#' [nclusterbox()] and [getf()] need. The fitting functions convert their data for you. Call these
+#' yourself to see how your data was understood, or to convert it once for several fits.
 #'
 #' @section What `x` may be:
 #'
@@ -10,30 +11,43 @@
 #'   `dimnames()`.
 #' * So is any Matrix, or a sparse matrix or array from slam, which is never made dense.
 #' * A data frame with a `formula` has a row a cell.
-#' * So does a long data frame without one. A last column that is logical or within \[0, 1\] is the
-#'   value. If it holds text, a factor or dates, every column is a mode and each row is a 1.
-#' * A wide data frame is a matrix. It has two or more columns, all logical or within \[0, 1\],
-#'   after at most one first column of distinct labels.
-#'
-#' With `transform`, the values of a long or wide data frame may be any numbers.
+#' * So does a *long* data frame without one. It has columns of labels and at most one of values.
+#' * A *wide* data frame is a matrix, whose rows may be labelled by its row names or a first column.
+#'   A wide data frame of factors is a survey: a row by each answer, written `column=level`.
+#' * A list of vectors, or `transactions` from arules, is `basket` by `item`, with a 1 where the
+#'   basket has the item.
+#' * An igraph graph is `from` by `to`, undirected if the graph is. The values are the edges'
+#'   `weight`, added up over parallel edges; without weights, edges count as rows do. If each edge
+#'   joins the two values of a logical vertex attribute `type`, the modes are those two sets.
 #'
 #' A factor's levels are the elements of its mode, used or not. Other columns give their distinct
 #' values in natural order (`"a2"` before `"a10"`). Neither the order of the rows nor the form of
-#' the data changes the tensor.
+#' the data changes the cells. A value that passes \[0, 1\] only by rounding error, up to 1e-12, is
+#' brought back in.
+#'
+#' @section Repeated rows:
+#' Where rows have no value, as in `~ a + b`, `as_box_tensor()` counts them, as [xtabs()] does, and
+#' `aggregate = "max"` gives presence. `as_fuzzy_tensor()` and the methods that need it take
+#' presence, also of a tensor counted in that way, and say so if rows were repeated.
+#'
+#' @section The recipe:
+#' A tensor keeps its formula, `aggregate` and `transform`, with a copy of the variables and
+#' functions that they name. [predict()][predict.box_summary] and `augment()` apply them to new data.
 #'
 #' @section Unobserved cells:
 #' `NA` and `NaN` mark a cell as unobserved: it counts in no density, area or residual sum of
 #' squares. A cell is *absent* if a data frame or a sparse object does not list it, or if a table
 #' counts 0 there. Absent cells are never transformed, and `absent` says what they mean.
 #'
-#' @param x An array, matrix, table, sparse object, data frame or `fuzzy_tensor`.
+#' @param x An array, matrix, table, sparse object, data frame, list of baskets, graph or tensor.
 #' @param formula For a data frame, a formula: `value ~ a + b + c`, or `~ a + b + c` where each row
 #'   is a 1. Terms may be calls, as in `I(time %/% 3600)`, or `I(hour = time %/% 3600)` to name
-#'   the mode. `.` stands for the other columns.
+#'   the mode. `.` stands for the other columns. `offset(log(x))` is no mode: it gives each cell the
+#'   sum of `x` as its exposure, for [boxclust()], and the rows of a cell are then added up.
 #' @param aggregate A string: how to merge the rows of one cell. One of `"sum"`, `"mean"`, `"max"`,
 #'   `"min"` and `"count"`, all of which skip `NA`. With `NULL`, rows that disagree are an error.
-#' @param transform A vectorised function that brings the merged values into \[0, 1\], such as one
-#'   from [fuzzy_logistic()], or `NULL`.
+#' @param transform A vectorised function to apply to the merged values, or `NULL`. Those such as
+#'   [fuzzy_logistic()] bring them into \[0, 1\].
 #' @param absent `0` if an absent cell is a zero, or `NA` if it is unobserved, as for ratings.
 #' @param undirected The names (character) or positions (numeric) of two modes that are one set of
 #'   vertices, or `NULL`. Each edge is then one cell, whichever way it is listed, self-loops are
@@ -42,11 +56,16 @@
 #' @param layout A string, `"long"` or `"wide"`: how to read a data frame without a `formula`. With
 #'   `NULL`, it is inferred where one reading alone makes sense.
 #' @param ... Must be empty, so that a misspelt argument is an error.
-#' @return A `fuzzy_tensor`: plain R data, which [saveRDS()] keeps whole. See
-#'   [fuzzy_tensor-methods] for what can be done with it, and [boxclust-limits] for its size.
+#' @return A `box_tensor`, which is also a `fuzzy_tensor` if its values lie in \[0, 1\]. It is plain R
+#'   data, which [saveRDS()] keeps whole. See [box_tensor-methods] for what can be done with it, and
+#'   [boxclust-limits] for its size.
 #' @seealso [read_tensor()] for files.
 #' @examples
 #' as_fuzzy_tensor(nyc_routes)
+#'
+#' # Counts, and baskets
+#' as_box_tensor(nyc_routes, ~ carrier + dest)
+#' as_box_tensor(list(c("tea", "milk"), "tea", c("milk", "jam")))
 #'
 #' # Counts of events, mapped into [0, 1]
 #' as_fuzzy_tensor(
@@ -61,6 +80,23 @@
 #'   transform = fuzzy_linear(1, 5), absent = NA
 #' )
 #' as.array(stars)
+#' @export
+as_box_tensor <- function(
+  x,
+  formula = NULL,
+  aggregate = NULL,
+  transform = NULL,
+  absent = 0,
+  undirected = NULL,
+  layout = NULL,
+  ...
+) {
+  check_dots(...)
+  check_given(x)
+  build_tensor(x, formula, aggregate, transform, absent, undirected, layout, fuzzy = FALSE)
+}
+
+#' @rdname as_box_tensor
 #' @export
 as_fuzzy_tensor <- function(
   x,
@@ -80,7 +116,7 @@ as_fuzzy_tensor <- function(
 tensor_arguments <- c("formula", "aggregate", "transform", "absent", "undirected", "layout")
 
 # The tensor that a fitting function's `x` and `...` describe.
-tensor_argument <- function(x, ..., .threads = getOption("boxclust.threads", 2)) {
+tensor_argument <- function(x, ..., .fuzzy = TRUE, .threads = getOption("boxclust.threads", 2)) {
   check_given(x)
   known <- names(formals(sys.function(sys.parent())))
   is_formula <- inherits(x, "formula")
@@ -92,7 +128,7 @@ tensor_argument <- function(x, ..., .threads = getOption("boxclust.threads", 2))
     )
   }
   if (!is_formula) {
-    return(build_tensor(x, ..., threads = .threads))
+    return(build_tensor(x, ..., fuzzy = .fuzzy, threads = .threads))
   }
   from_formula <- function(data = NULL, ...) {
     if (is.null(data) || "formula" %in% ...names()) {
@@ -101,17 +137,34 @@ tensor_argument <- function(x, ..., .threads = getOption("boxclust.threads", 2))
         "Write the call as `f(value ~ a + b, data = ...)`."
       )
     }
-    build_tensor(data, x, ..., threads = .threads)
+    build_tensor(data, x, ..., fuzzy = .fuzzy, threads = .threads)
   }
   from_formula(...)
 }
 
 build_tensor <- function(x, ..., threads = getOption("boxclust.threads", 2)) {
   options <- tensor_options(...)
-  if (inherits(x, "fuzzy_tensor") && identical(options, tensor_options())) {
-    return(check_tensor(x))
+  if (is_tensor(x)) {
+    x <- check_tensor(x)
+    if (options$fuzzy && is.null(options$transform)) {
+      x <- as_presence(x, threads)
+    }
+    if (identical(options, tensor_options(fuzzy = options$fuzzy))) {
+      return(if (options$fuzzy) check_fuzzy(x) else x)
+    }
   }
   native(finish_tensor(list_cells(x, options), options, threads))
+}
+
+# Rows that were counted by default, as the methods that need [0, 1] would have read them.
+as_presence <- function(tensor, threads) {
+  if (!tensor$recipe$counts_rows || inherits(tensor, "fuzzy_tensor")) {
+    return(tensor)
+  }
+  hint_repeated_rows()
+  presence <- build_tensor(tensor, transform = sign, threads = threads)
+  presence$recipe$stages <- list()
+  presence
 }
 
 # `fuzzy` says whether the values must end in [0, 1].

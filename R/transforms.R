@@ -7,6 +7,10 @@
 #' * `fuzzy_linear()` rises evenly from 0 at `low` to 1 at `high`, and is flat beyond them.
 #' * `fuzzy_threshold()` gives 1 from `at` up and 0 below, which makes a Boolean tensor.
 #' * `fuzzy_rank()` gives the share of the values that are at most each one. It needs no scale.
+#'   Where no value is negative, zeros stay 0 and only the others are ranked, so that a matrix, a
+#'   table and a sparse object of the same counts give the same tensor.
+#'
+#' A tensor remembers the bounds or ranks that its data gave, and maps new values by those.
 #'
 #' @param midpoint A number: the value that becomes 0.5.
 #' @param steepness A number: the slope on the logit scale. If negative, small values become high.
@@ -45,11 +49,16 @@ fuzzy_linear <- function(low = NULL, high = NULL) {
   if (!is.null(low) && identical(low, high)) {
     fail(paste0("`low` and `high` are both ", low, "."), "For a step, use `fuzzy_threshold()`.")
   }
-  function(x) {
-    from <- low %||% min(x, 0, na.rm = TRUE)
-    to <- high %||% max(x, from, na.rm = TRUE)
-    pmin(pmax((x - from) / if (to == from) 1 else to - from, 0), 1)
-  }
+  learning_transform(function(values) {
+    from <- low %||% min(values, 0, na.rm = TRUE)
+    to <- high %||% max(values, from, na.rm = TRUE)
+    function(x) pmin(pmax((x - from) / if (to == from) 1 else to - from, 0), 1)
+  })
+}
+
+# A transform that depends on all the values. `settle` makes from them a function that does not.
+learning_transform <- function(settle) {
+  structure(function(x) settle(x)(x), settle = settle)
 }
 
 #' @rdname transforms
@@ -62,9 +71,17 @@ fuzzy_threshold <- function(at = 0.5) {
 #' @rdname transforms
 #' @export
 fuzzy_rank <- function() {
-  function(x) {
-    sorted <- sort(x, method = "radix")
-    x[] <- findInterval(x, sorted) / length(sorted)
-    x
-  }
+  learning_transform(function(values) {
+    sorted <- sort(as.double(values), method = "radix")
+    if (length(sorted) > 0 && sorted[1] == 0) {
+      sorted <- sorted[sorted > 0]
+    }
+    lasts <- which(!duplicated(sorted, fromLast = TRUE))
+    steps <- sorted[lasts]
+    shares <- c(0, lasts / length(sorted))
+    function(x) {
+      x[] <- shares[findInterval(x, steps) + 1]
+      x
+    }
+  })
 }

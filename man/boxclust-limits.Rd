@@ -14,6 +14,7 @@ follow the number of stored values, not of cells, and running out of memory is a
    Elements in a mode \tab 100 million \cr
    Cells \tab 1e100 \cr
    Stored values: the rows of the data, or all cells if few are 0 \tab 2,147,483,647 \cr
+   The size of a value that is fitted \tab 1e100 \cr
    Cells of an array that is returned, as by \code{as.array()} or \code{fitted()} \tab 500 million \cr
    Cells that one line of a file in the nclusterbox format stands for \tab 100 million \cr
    \code{max_boxes} in \code{\link[=boxclust]{boxclust()}} \tab 1,000 \cr

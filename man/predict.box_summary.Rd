@@ -25,14 +25,16 @@
 
 \method{glance}{box_summary}(x, ...)
 
-\method{augment}{box_summary}(x, newdata = NULL, ...)
+\method{augment}{box_summary}(x, newdata = NULL, data = NULL, ...)
 }
 \arguments{
 \item{object, x}{A \link{box_summary}.}
 
-\item{newdata}{A data frame with a column for each mode, or with the columns that a computed term
-needs. A label that the tensor does not have is in no box, and gives a message. A row with a
-missing label, or a self-loop of undirected modes, is fitted as \code{NA}.}
+\item{newdata, data}{A data frame with a column for each mode, or with the columns that a computed
+term needs. If those are there, the term is computed, with the variables that it had in the fit.
+Date-times are matched by instant. A label that the tensor does not have is in no box, and gives
+a message. A row with a missing label, or a self-loop of undirected modes, is fitted as \code{NA}.
+Give \code{augment()} at most one of the two.}
 
 \item{...}{Unused.}
 }
@@ -45,15 +47,27 @@ an unobserved cell is \code{NA}.
 \item \code{tidy()} gives the table of boxes, as \link[=box_summary]{as.data.frame()} does.
 \item \code{glance()} gives one row: \code{method}, \code{boxes}, \code{elbow}, \code{null_rss}, \code{rss}, \code{explained} and
 \code{nobs}.
-\item \code{augment()} gives \code{newdata}, or the tensor's \link[=fuzzy_tensor-methods]{listed cells}, with
-\code{.fitted}, \code{.box} (the box that fits the row, or \code{NA}) and, if there is a column \code{value},
-\code{.resid}.
+\item \code{augment()} gives \code{newdata}, or the tensor's \link[=box_tensor-methods]{listed cells}, with
+\code{.fitted}, \code{.box} (the box that fits the row, or \code{NA}) and, if the rows' values are known,
+\code{.resid}. A tibble stays one.
 }
 }
 \description{
 A summary fits each cell with its baseline plus the greatest excess among the boxes that hold it.
 With a baseline by cell, that can pass 1.
 }
+\section{Residuals of new data}{
+
+Fitted values and residuals are in the units of the tensor, after \code{aggregate} and \code{transform}.
+\code{augment()} applies both to the response, so each row gets the residual of its cell. Where the
+tensor came from an array, the response is a column \code{value} or \code{Freq}. Otherwise, a column \code{value}
+that stands in for the response is taken to be in the tensor's units already.
+
+A \code{transform} that depends on all the values, such as \code{function(x) x / max(x)}, maps each value
+as it did in the fit. One of your own is interpolated between those values; beyond them it is
+extended if it is a straight line, and otherwise gives \code{NA}.
+}
+
 \examples{
 set.seed(1)
 fit <- boxclust(nyc_routes)

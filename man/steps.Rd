@@ -88,6 +88,8 @@ candidates, \code{box_select()} takes the earlier.
 \code{\link[=nclusterbox]{nclusterbox()}} is \code{box_starts()}, \code{box_climb()} and \code{box_select()} in a row. Call them yourself
 to use other starts, to pool the boxes of several runs, or to carry boxes from one tensor to
 another, which goes by label. \code{box_fit()} selects nothing: it measures the boxes that you give.
+It alone takes anything that \code{\link[=as_box_tensor]{as_box_tensor()}} does. For values outside [0, 1], its \code{baseline}
+may be any number, and one by cell has no upper bound and needs values from 0 up.
 }
 \examples{
 routes <- as_fuzzy_tensor(nyc_routes, service ~ carrier + dest + month, aggregate = "max")

@@ -40,7 +40,11 @@ function.
 \item \code{fuzzy_linear()} rises evenly from 0 at \code{low} to 1 at \code{high}, and is flat beyond them.
 \item \code{fuzzy_threshold()} gives 1 from \code{at} up and 0 below, which makes a Boolean tensor.
 \item \code{fuzzy_rank()} gives the share of the values that are at most each one. It needs no scale.
+Where no value is negative, zeros stay 0 and only the others are ranked, so that a matrix, a
+table and a sparse object of the same counts give the same tensor.
 }
+
+A tensor remembers the bounds or ranks that its data gave, and maps new values by those.
 }
 \examples{
 counts <- c(1, 2, 5, 10, 40)

@@ -35,6 +35,7 @@ Tensor shape_from_r(const Rcpp::List& tensor) {
   Tensor view;
   view.dim = dim_from_r(tensor["dim"]);
   view.tie = tie_from_r(tensor["undirected"], view.dim);
+  view.fuzzy = tensor.inherits("fuzzy_tensor");
   view.stored = length_of(tensor["values"]);
   SEXP index = tensor["index"];
   if (Rf_isNull(index) != FALSE) {
@@ -70,7 +71,7 @@ BaselineChoice::BaselineChoice(SEXP baseline) {
                                          {"mean", "slices", "independence"});
   } else {
     number = Rcpp::as<double>(baseline);
-    if (!(number >= 0 && number <= 1)) throw Error("`baseline` must be within [0, 1].");
+    if (!std::isfinite(number)) throw Error("`baseline` must be finite.");
   }
 }
 

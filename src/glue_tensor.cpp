@@ -51,7 +51,7 @@ Rcpp::List cpp_merge_cells(const Rcpp::List& cells, const std::string& aggregate
   return Rcpp::List::create(Rcpp::Named("index") = index, Rcpp::Named("values") = values);
 }
 
-// Gives only the census if the values are out of range or too many. `values` is NULL if the cells'
+// Gives only the census if the values are infinite or too many. `values` is NULL if the cells'
 // own can be kept.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_pack_cells(const Rcpp::List& cells, double max_stored, const Rcpp::List& settings) {
@@ -71,7 +71,8 @@ Rcpp::List cpp_pack_cells(const Rcpp::List& cells, double max_stored, const Rcpp
       Rcpp::Named("stored") = storage.stored,
       Rcpp::Named("absent") = storage.dense || storage.absent_is_zero ? 0 : NA_REAL,
       Rcpp::Named("values") = R_NilValue, Rcpp::Named("index") = R_NilValue);
-  if (census.lowest < 0 || census.highest > 1 || storage.stored > max_stored) return result;
+  const double most = std::numeric_limits<double>::max();
+  if (census.lowest < -most || census.highest > most || storage.stored > max_stored) return result;
   const auto stored = static_cast<std::size_t>(storage.stored);
   if (is_packed(source, census, storage)) {
     result["index"] = cells["index"];

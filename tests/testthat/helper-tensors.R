@@ -58,6 +58,12 @@ expect_same_boxes <- function(found, expected) {
   expect_identical(sort(box_keys(found)), sort(box_keys(expected)))
 }
 
+# Tensors that differ at most in what they remember of their making.
+expect_same_cells <- function(found, expected) {
+  cells <- function(tensor) unclass(tensor)[setdiff(names(tensor), c("recipe", "counted"))]
+  expect_identical(cells(found), cells(expected))
+}
+
 expect_refusal <- function(code, pattern) {
   expect_error(code, pattern, class = "boxclust_error")
 }

@@ -1,5 +1,5 @@
 labels_of <- function(x) {
-  dimnames(as_fuzzy_tensor(data.frame(x = x, y = "y"), ~ x + y))$x
+  dimnames(as_fuzzy_tensor(data.frame(x = x, y = "y"), ~ x + y, "max"))$x
 }
 
 test_that("labels come in natural order, as given", {
@@ -65,4 +65,10 @@ test_that("dimnames are completed, or their clash is named", {
     as_fuzzy_tensor(matrix(1, 2, 2, dimnames = list(NULL, c("a", NA)))),
     "Element 2 of mode `mode2`"
   )
+})
+
+test_that("ids that a double cannot keep apart are refused", {
+  expect_refusal(labels_of(c(1, 1234567890123456789)), "Column `x` has 12345678901234567.. in row 2")
+  ids <- c("1234567890123456788", "1234567890123456789")
+  expect_identical(labels_of(rev(ids)), ids)
 })

@@ -28,6 +28,7 @@ test_that("new rows are matched by label, and computed terms are computed", {
   fit <- box_fit(
     ~ at + I(tens = n %/% 10),
     data = log[-6, ],
+    aggregate = "max",
     list(at = "2024-01-01 00:00:00", tens = 1:2)
   )
   expect_identical(predict(fit, log[c(1, 5), ]), c(1, 1))

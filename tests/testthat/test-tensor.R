@@ -25,9 +25,11 @@ test_that("every form of the same data gives the same tensor and summary", {
       slam::as.simple_sparse_array(x)
     )
     for (form in forms) {
-      expect_identical(as_fuzzy_tensor(form), as_fuzzy_tensor(x))
+      expect_same_cells(as_fuzzy_tensor(form), as_fuzzy_tensor(x))
     }
-    expect_identical(seeded(nclusterbox(Freq ~ user + item, data = rows)), seeded(nclusterbox(x)))
+    fits <- list(seeded(nclusterbox(Freq ~ user + item, data = rows)), seeded(nclusterbox(x)))
+    expect_identical(lapply(fits[[1]], identity), lapply(fits[[2]], identity))
+    expect_identical(tidy(fits[[1]]), tidy(fits[[2]]))
     expect_equal(as.array(as_fuzzy_tensor(x)), x + 0)
   }
 })
@@ -57,7 +59,7 @@ test_that("every class of Matrix gives what its dense form gives", {
 test_that("values outside [0, 1] are refused, with the range and the remedy", {
   expect_refusal(as_fuzzy_tensor(block_matrix(10)), "from 0 to 10(.|\n)*`transform`")
   expect_refusal(as_fuzzy_tensor(block_matrix(-1)), "from -1 to 0")
-  expect_refusal(as_fuzzy_tensor(block_matrix(1 + 1e-15)), "to 1.000000000000001")
+  expect_refusal(as_fuzzy_tensor(block_matrix(1 + 1e-10)), "to 1.0000000001")
   expect_refusal(as_fuzzy_tensor(block_matrix(2), transform = sqrt), "after `transform`")
   expect_refusal(as_fuzzy_tensor(block_matrix(Inf)), "mode1 = \"2\", mode2 = \"4\"\\) is Inf")
   expect_refusal(as_fuzzy_tensor(block_matrix(Inf), transform = fuzzy_rank()), "is Inf")
@@ -134,9 +136,9 @@ test_that("any storage gives its cells back", {
     tensor <- as_fuzzy_tensor(x)
     rows <- as.data.frame.table(as.array(tensor))
     expect_identical(unname(as.array(tensor)), x + 0)
-    expect_identical(as_fuzzy_tensor(rows[!is.na(rows$Freq), ], absent = NA), tensor)
-    expect_identical(as_fuzzy_tensor(rows[!rows$Freq %in% 0, ]), tensor)
-    expect_identical(
+    expect_same_cells(as_fuzzy_tensor(rows[!is.na(rows$Freq), ], absent = NA), tensor)
+    expect_same_cells(as_fuzzy_tensor(rows[!rows$Freq %in% 0, ]), tensor)
+    expect_same_cells(
       as_fuzzy_tensor(
         as.data.frame(tensor),
         absent = if (

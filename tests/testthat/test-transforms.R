@@ -10,3 +10,11 @@ test_that("the transforms map as documented", {
   expect_refusal(fuzzy_linear(1, 1), "fuzzy_threshold")
   expect_refusal(fuzzy_logistic("a"), "`midpoint`")
 })
+
+test_that("counts are ranked alike in a matrix and in a table", {
+  counts <- matrix(c(0, 3, 0, 1, 3, 9), 2)
+  for (form in list(counts, as.table(counts))) {
+    ranked <- as_fuzzy_tensor(form, transform = fuzzy_rank())
+    expect_identical(as.vector(as.array(ranked)), c(0, 0.75, 0, 0.25, 0.75, 1))
+  }
+})

@@ -28,7 +28,7 @@ Model::Model(const Shifted& shifted, const std::vector<Box>& boxes, const Contex
       lifter_(levels_, standings_, context) {
   for (const BoxMeasure& measure : measures_) {
     // A box that is not above the baseline lifts no cell.
-    const bool above = measure.sum > kRounding * measure.total;
+    const bool above = measure.sum > kRounding * std::abs(measure.total);
     levels_.push_back(above ? measure.excess() : 0);
     gains_.push_back(levels_.back() * measure.sum);
   }

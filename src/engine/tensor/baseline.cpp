@@ -3,8 +3,14 @@
 namespace boxclust {
 
 Baseline::Baseline(Kind which, double number, const Margins& margins)
-    : kind(which), level(which == Kind::kNumber ? number : margins.mean) {
+    : kind(which),
+      level(which == Kind::kNumber ? number : margins.mean),
+      cap(margins.highest > 1 ? std::numeric_limits<double>::infinity() : 1) {
   if (kind == Kind::kMean || kind == Kind::kNumber) return;
+  if (margins.lowest < 0) {
+    throw Error(
+        "A baseline by cell needs values from 0 up. Set `baseline` to \"mean\" or a number.");
+  }
   if (kind == Kind::kSlices) level = 0;
   const double unit = kind == Kind::kIndependence && margins.mean > 0 ? margins.mean : 1;
   weights = margins.totals;
@@ -19,7 +25,7 @@ Baseline::Baseline(Kind which, double number, const Margins& margins)
 double Baseline::highest() const {
   double value = level;
   for (const double peak : peaks) value = combine(value, peak);
-  return std::min(value, 1.0);
+  return std::min(value, cap);
 }
 
 Baseline Baseline::squared() const {
@@ -72,9 +78,10 @@ double SliceBaseline::Curve::at(const Baseline& baseline, double weight) const {
     if (above == knots.begin()) return total;
     return weight * above[-1].count + (total - above[-1].total);
   }
-  // Cells whose product passes 1 are capped.
-  const auto below = std::partition_point(
-      knots.begin(), knots.end(), [&](const Knot& knot) { return knot.weight * weight > 1; });
+  // Cells whose product passes the cap are held at it, and a finite cap is 1.
+  const auto below = std::partition_point(knots.begin(), knots.end(), [&](const Knot& knot) {
+    return knot.weight * weight > baseline.cap;
+  });
   if (below == knots.begin()) return weight * total;
   return below[-1].count + weight * (total - below[-1].total);
 }
@@ -149,7 +156,7 @@ void SliceBaseline::trace_products(double peak, Curve& curve) {
   }
   curve.total *= baseline_->level;
   if (curve.total <= 0 || peak <= 0) return;
-  list_capped(0, baseline_->level, 0, 1 / peak, curve);
+  list_capped(0, baseline_->level, 0, baseline_->cap / peak, curve);
   std::sort(curve.knots.begin(), curve.knots.end(),
             [](const Knot& a, const Knot& b) { return a.weight > b.weight; });
   double count = 0;

@@ -24,13 +24,14 @@ struct Baseline {
     for (std::size_t mode = 0; mode < weights.size(); ++mode) {
       value = combine(value, weights[mode][cell[mode]]);
     }
-    return std::min(value, 1.0);
+    return std::min(value, cap);
   }
   double highest() const;
   Baseline squared() const;
 
   Kind kind;
   double level;
+  double cap;                                // 1 where no value passes 1, and otherwise infinite
   std::vector<std::vector<double>> weights;  // empty if constant
   std::vector<double> peaks;                 // the greatest weight of each mode
 };

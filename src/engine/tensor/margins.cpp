@@ -6,12 +6,14 @@
 namespace boxclust {
 namespace {
 
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
 // Taken about a pivot near the values, so that constant data has no variance at all.
 struct Moments {
   double sum = 0;
   double squares = 0;
-  double lowest = 1;
-  double highest = 0;
+  double lowest = kInfinity;
+  double highest = -kInfinity;
   std::size_t missing = 0;
   std::size_t nonzero = 0;
 
@@ -78,8 +80,8 @@ Moments moments_of(const double* values, std::size_t count, double pivot) {
 
   Pair sum{};
   Pair squares{};
-  Pair lowest{1, 1};
-  Pair highest{};
+  Pair lowest{kInfinity, kInfinity};
+  Pair highest = -lowest;
   Counts nonzero{};
   std::size_t paired = count - count % 2;
   for (std::size_t i = 0; i < paired; i += 2) {
@@ -88,7 +90,7 @@ Moments moments_of(const double* values, std::size_t count, double pivot) {
     squares += (pair - pivot) * (pair - pivot);
     lowest = pair < lowest ? pair : lowest;
     highest = pair > highest ? pair : highest;
-    nonzero -= static_cast<Counts>(pair > 0);
+    nonzero -= static_cast<Counts>(pair != 0);
   }
   Moments found;
   if (std::isnan(sum[0] + sum[1])) paired = 0;
@@ -100,8 +102,8 @@ Moments moments_of(const double* values, std::size_t count, double pivot) {
     const double value = values[i];
     const bool missing = std::isnan(value);
     const double gap = missing ? 0 : value - pivot;
-    found.add({gap, gap * gap, missing ? 1 : value, missing ? 0 : value, missing ? 1U : 0U,
-               value > 0 ? 1U : 0U});
+    found.add({gap, gap * gap, missing ? kInfinity : value, missing ? -kInfinity : value,
+               missing ? 1U : 0U, !missing && value != 0 ? 1U : 0U});
   }
   return found;
 }
@@ -139,7 +141,8 @@ Moments scan(const Tensor& tensor, double pivot, Team& team) {
   });
   Moments all;
   for (const Moments& part : parts) all.add(part);
-  if (all.lowest < 0 || all.highest > 1) refuse_damaged_tensor();
+  const double most = tensor.fuzzy ? 1 : std::numeric_limits<double>::max();
+  if (all.lowest < (tensor.fuzzy ? 0 : -most) || all.highest > most) refuse_damaged_tensor();
   return all;
 }
 
@@ -214,7 +217,8 @@ void add_values(const Tensor& tensor, const Part& part, bool any_missing, const 
     add_up<Index>(tensor, tensor.flags, part, team, is_one, out);
   } else if (any_missing) {
     add_up<double>(
-        tensor, tensor.values, part, team, [](double value) { return value > 0 ? value : 0; }, out);
+        tensor, tensor.values, part, team,
+        [](double value) { return std::isnan(value) ? 0 : value; }, out);
   } else {
     add_up<double>(
         tensor, tensor.values, part, team, [](double value) { return value; }, out);
@@ -255,8 +259,8 @@ Margins::Margins(const Tensor& tensor, Team& team)
   const double drift = copies * all.sum / observed;
   mean = pivot + drift;
   squares = std::max(0.0, copies * (all.squares - drift * all.sum));
-  lowest = zeros > 0 ? 0 : all.lowest;
-  highest = all.highest;
+  lowest = zeros > 0 ? std::min(all.lowest, 0.0) : all.lowest;
+  highest = zeros > 0 ? std::max(all.highest, 0.0) : all.highest;
 
   for (const Index size : tensor.dim) {
     totals.emplace_back(size);

@@ -33,6 +33,7 @@ struct Tensor {
   std::vector<const int*> index;
   // Whether a cell that is not stored is a 0, rather than unobserved.
   bool absent_is_zero = false;
+  bool fuzzy = true;  // whether a value outside [0, 1] is damage
   Tie tie;
 
   std::size_t modes() const { return dim.size(); }

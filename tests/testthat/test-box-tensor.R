@@ -1,0 +1,79 @@
+test_that("a box tensor holds any finite values, and says what kind they are", {
+  kinds <- c(Boolean = 1, fuzzy = 0.5, count = 7, real = -2, real = 1.5)
+  for (i in seq_along(kinds)) {
+    tensor <- as_box_tensor(block_matrix(kinds[i]))
+    expect_s3_class(tensor, c(if (i <= 2) "fuzzy_tensor", "box_tensor"), exact = TRUE)
+    expect_identical(unname(as.array(tensor)), block_matrix(kinds[i]))
+    expect_output(print(tensor), paste("A", names(kinds)[i], "tensor"))
+  }
+  expect_identical(as.vector(as.array(as_box_tensor(matrix(c(-1L, NA, 0L, 1L), 2)))), c(-1, NA, 0, 1))
+  expect_refusal(as_box_tensor(block_matrix(-Inf)), "is -Inf")
+  for (method in list(as_fuzzy_tensor, nclusterbox, getf, box_starts)) {
+    expect_refusal(method(as_box_tensor(block_matrix(7))), "`transform`(.|\n)*`boxclust\\(\\)`")
+  }
+})
+
+test_that("rounding error takes no value out of [0, 1]", {
+  expect_identical(as_fuzzy_tensor(block_matrix(1 + 1e-15)), as_fuzzy_tensor(block_matrix()))
+  expect_identical(summary(as_box_tensor(block_matrix() - 1e-17))$kind, "Boolean")
+  expect_identical(summary(as_box_tensor(block_matrix(-1e-17)))$range, c(-1e-17, 0))
+})
+
+test_that("rows are counted, and the published methods take presence and say so once", {
+  rows <- data.frame(a = c("x", "x", "x", "y"), b = c("u", "u", "v", "v"))
+  counts <- as_box_tensor(rows, ~ a + b)
+  expect_equal(as.array(counts), unclass(stats::xtabs(~ a + b, rows)), ignore_attr = TRUE)
+  presence <- as.array(as_box_tensor(rows, ~ a + b, aggregate = "max"))
+  expect_identical(presence, sign(as.array(counts)))
+  for (method in list(nclusterbox, getf)) {
+    for (data in list(rows, counts)) {
+      expect_length(capture_messages(fit <- method(data)), 1)
+      expect_identical(as.array(attr(fit, "parts")$tensor), presence)
+    }
+  }
+  expect_silent(as_fuzzy_tensor(rows[-1, ]))
+  expect_silent(as_fuzzy_tensor(rows, aggregate = "max"))
+  expect_identical(max(as.array(as_fuzzy_tensor(counts, transform = fuzzy_linear(0, 4)))), 0.5)
+  expect_refusal(nclusterbox(as_box_tensor(rows, aggregate = "count")), "from 0 to 2|from 1 to 2")
+})
+
+test_that("a tensor knows whether its values were counted", {
+  rows <- data.frame(a = c("x", "x", "y"), b = "u", n = c(2, 3, 4))
+  counted <- function(...) as_box_tensor(...)$counted
+  expect_true(counted(rows, ~ a + b))
+  expect_true(counted(rows, n ~ a + b, aggregate = "count"))
+  expect_true(counted(HairEyeColor))
+  expect_false(counted(rows, n ~ a + b, aggregate = "sum"))
+  expect_false(counted(rows, ~ a + b, aggregate = "max"))
+  expect_false(counted(HairEyeColor, transform = sqrt))
+  expect_false(counted(block_matrix(7)))
+})
+
+test_that("box_fit() is least squares on any values", {
+  withr::local_seed(1)
+  for (draw in 1:24) {
+    case <- random_case(draw, c(6, 6, 4), 1:2, -3, c(1, 0.1), c(0, 0.1, 0.8))
+    by_cell <- draw %% 4 > 1
+    x <- if (by_cell) 40 * case$x else if (draw %% 8 < 4) -9 * case$x else 9 * case$x - 20
+    boxes <- replicate(3, random_box(dim(x), case$tie), simplify = FALSE)
+    fit <- box_fit(x, boxes, baseline = case$baseline, undirected = case$tie)
+    means <- lapply(1:3, function(mode) {
+      apply(x, mode, mean, na.rm = TRUE)[slice.index(x, mode)]
+    })
+    overall <- mean(x, na.rm = TRUE)
+    expected <- list(
+      overall,
+      -3,
+      do.call(pmax, means),
+      Reduce(`*`, means) / overall^2
+    )[[1 + draw %% 4]]
+    residuals <- x - expected - reference_levels(x - expected, boxes)
+    expect_equal(unname(residuals(fit)), residuals)
+    expect_equal(deviance(fit), sum(residuals^2, na.rm = TRUE) / (1 + !is.null(case$tie)))
+    facts <- summary(fit)$data
+    expect_equal(c(facts$mean, facts$range), c(overall, range(x, na.rm = TRUE)))
+  }
+  box <- list(list(2:5, 4:6))
+  expect_refusal(box_fit(block_matrix(-2), box, baseline = "slices"), "values from 0 up")
+  expect_refusal(box_fit(block_matrix(1e200), box), "the limit is")
+})
