@@ -1,5 +1,6 @@
 #include "convert.h"
 #include "engine/climb/climber.h"
+#include "engine/tensor/capped.h"
 #include "runner.h"
 
 using namespace boxclust;
@@ -35,7 +36,8 @@ std::vector<Box> find_maxima(const Shifted& shifted, StartChoice& choice, bool g
                              const Context& context) {
   const Starts starts = choice.take(shifted, context.team);
   if (starts.size() == 0) return {};
-  return climb(Layout(shifted, context.team), starts, grow, context);
+  const Capped capped(shifted, kHeadroomForRounding, context.team);
+  return climb(Layout(capped.shifted(), context.team), starts, grow, context);
 }
 
 }  // namespace

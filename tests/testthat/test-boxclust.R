@@ -154,3 +154,35 @@ test_that("wrong settings are named", {
   expect_refusal(boxclust(diag(2), effort = -1), "`effort`")
   expect_refusal(boxclust(diag(2), max_boxes = 5000), "limit is 1,000")
 })
+
+test_that("a few huge values hide no box", {
+  withr::local_seed(5)
+  truth <- list(list(mode1 = 1:30, mode2 = 1:30))
+  for (scale in c(1e-3, 1e-6, 1e-12)) {
+    x <- matrix(stats::runif(250000, 0, scale), 500)
+    x[1:30, 1:30] <- 5 * scale
+    x[400, 400] <- if (scale < 1e-6) 1e-6 else if (scale < 1e-3) 0.2 else 1
+    fit <- boxclust(x, baseline = "mean")
+    expect_same_boxes(fit, truth)
+    expect_equal(as.data.frame(fit)$density / scale, 5)
+    expect_equal(deviance(fit), sum(residuals(fit)^2))
+    expect_equal(max(box_jaccard(box_climb(x, 100), truth)), 1)
+  }
+})
+
+test_that("if a box passes at alpha = 1, a box is reported", {
+  passing <- 0
+  for (draw in 1:40) {
+    x <- withr::with_seed(draw, {
+      x <- array(stats::rbinom(27000, 1, 0.2), c(30, 30, 30))
+      x[1:5, 1:5, 1:5] <- stats::rbinom(125, 1, 0.58)
+      x
+    })
+    if (min(as.data.frame(seeded(boxclust(x, alpha = 1)))$p_value) > 0.05) next
+    passing <- passing + 1
+    fit <- seeded(boxclust(x, baseline = "mean"))
+    expect_gt(length(fit), 0)
+    expect_lte(max(as.data.frame(fit)$p_value), 0.05)
+  }
+  expect_gt(passing, 5)
+})

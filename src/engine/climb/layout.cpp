@@ -38,7 +38,7 @@ Coder choose_coder(const Shifted& shifted, bool folded, Layout& layout) {
   Coder coder{shifted, folded};
   layout.totals_bound_sums = !folded && !refunds;
   if (!shifted.tensor.boolean() || !layout.totals_bound_sums) {
-    const double room = 65533 / (kDecimalScale * std::max(high - low, 1e-9));
+    const double room = 65533 / (kDecimalScale * std::max(high - low, 1e-100));
     coder.scale = std::ldexp(kDecimalScale, std::ilogb(room));
     coder.zero = std::floor(low * coder.scale);
     layout.ceiling = coder.code(high);

@@ -1,6 +1,7 @@
 #include "boxclust.h"
 
 #include "../climb/climber.h"
+#include "../tensor/capped.h"
 #include "search.h"
 #include "significance.h"
 
@@ -57,6 +58,35 @@ std::vector<Seed> best_leads(const Shifted& shifted, const Layout& layout,
   return leads;
 }
 
+// What the searches of one call share, so that each starts from the same draws.
+struct Beginning {
+  Beginning(const Shifted& data, double effort, const Context& context)
+      : shifted(data),
+        layout(data, context.team),
+        key(std::uint64_t{context.team.sample(std::size_t{1} << 31U, 1)[0]} << 32U),
+        maxima(find_maxima(data, layout, effort, context)) {}
+
+  const Shifted& shifted;
+  Layout layout;
+  std::uint64_t key;
+  std::vector<Box> maxima;
+};
+
+void run(Search& search, const Beginning& from, std::size_t max_boxes, double effort,
+         const Context& context) {
+  search.improve(max_boxes, effort,
+                 best_leads(from.shifted, from.layout, from.maxima, search.prices(),
+                            2 * max_boxes + 24, context.team));
+  // Stepwise selection can undo a large first box that the search is stuck with. It takes no heed
+  // of prices, so it is a rival only without them.
+  if (search.priced()) return;
+  const Summary published =
+      select_boxes(from.shifted, from.maxima, max_boxes, Criterion::kRss, context);
+  if (published.rss.back() >= search.rss()) return;
+  search.restart(published.boxes, published.excess);
+  search.improve(max_boxes, effort / 2, {});
+}
+
 struct Passed {
   std::vector<Box> boxes;
   std::vector<double> excess;
@@ -72,58 +102,74 @@ Passed passing(const TestedSummary& result, double alpha) {
   return passed;
 }
 
-}  // namespace
+TestedSummary search_and_test(const Shifted& shifted, std::size_t max_boxes, double alpha,
+                              double effort, const Context& context) {
+  const Beginning beginning(shifted, effort, context);
+  Search search(shifted, beginning.layout, alpha < 1, beginning.key, context);
+  run(search, beginning, max_boxes, effort, context);
 
-TestedSummary find_boxes(const Shifted& shifted, std::size_t max_boxes, double alpha, double effort,
-                         const Context& context) {
-  Team& team = context.team;
-  TestedSummary result{rank_boxes(shifted, {}, context), {}};
-  if (result.summary.rss[0] == 0 || max_boxes == 0) {
-    result.summary.stop = max_boxes == 0 ? Stop::kMaxBoxes : Stop::kPerfect;
-    return result;
-  }
-  const Layout layout(shifted, team);
-  Search search(shifted, layout, alpha < 1, context);
-  const std::vector<Box> maxima = find_maxima(shifted, layout, effort, context);
-  search.improve(max_boxes, effort,
-                 best_leads(shifted, layout, maxima, search.prices(), 2 * max_boxes + 24, team));
-
-  // Stepwise selection can undo a large first box that the search is stuck with. It takes no heed
-  // of prices, so it is a rival only without them.
-  if (alpha == 1) {
-    const Summary published = select_boxes(shifted, maxima, max_boxes, Criterion::kRss, context);
-    if (published.rss.back() < search.rss()) {
-      search.restart(published.boxes, published.excess);
-      search.improve(max_boxes, effort / 2, {});
-    }
-  }
-
-  Significance significance(shifted, team);
-  const auto test_all = [&] {
-    result.summary = rank_boxes(shifted, search.boxes(), context);
-    result.p_values = significance.test(result.summary, alpha);
+  TestedSummary result;
+  Significance significance(shifted, context.team);
+  const auto test = [&](const std::vector<Box>& boxes, double level) {
+    result.summary = rank_boxes(shifted, boxes, context);
+    result.p_values = significance.test(result.summary, level);
     return passing(result, alpha);
   };
   // Boxes that fail the test must not keep out others that would pass, so they get extra room.
-  Passed passed = test_all();
+  Passed passed = test(search.boxes(), alpha);
   for (std::size_t room = max_boxes, before = 0;
        result.p_values.size() + 1 >= room && passed.boxes.size() < max_boxes &&
        passed.boxes.size() > before && room < 2 * max_boxes;) {
     before = passed.boxes.size();
     room += max_boxes - before + 1;
     search.improve(room, effort / 8, {});
-    passed = test_all();
+    passed = test(search.boxes(), alpha);
   }
-  // The boxes that stay were fitted beside those that go, so they are fitted and tested again.
+  // Prices are near the test's own, but not the same. Before saying that all is noise, the search
+  // of `alpha = 1` gets its turn, so that the two never disagree on that.
+  if (passed.boxes.empty() && search.priced()) {
+    Search unpriced(shifted, beginning.layout, false, beginning.key, context);
+    run(unpriced, beginning, max_boxes, effort, context);
+    passed = test(unpriced.boxes(), 1);
+  }
+  // The boxes that stay were fitted beside those that go, so they are fitted and tested again. A
+  // refit that would lose a box is not taken.
   while (std::min(passed.boxes.size(), max_boxes) < result.p_values.size()) {
     passed.boxes.resize(std::min(passed.boxes.size(), max_boxes));
     search.restart(passed.boxes, passed.excess);
-    passed = test_all();
+    const Passed refitted = test(search.boxes(), alpha);
+    const bool lost = refitted.boxes.size() < std::min<std::size_t>(passed.boxes.size(), 1) ||
+                      refitted.boxes.size() < result.p_values.size();
+    passed = lost ? test(passed.boxes, alpha) : refitted;
+  }
+  return result;
+}
+
+// The boxes found in capped values, with the figures of the values as given.
+TestedSummary remeasure(const TestedSummary& found, const Shifted& given, const Context& context) {
+  TestedSummary result{rank_boxes(given, found.summary.boxes, context), {}};
+  const std::vector<Box>& boxes = found.summary.boxes;
+  for (const Box& box : result.summary.boxes) {
+    const auto position = std::find(boxes.begin(), boxes.end(), box) - boxes.begin();
+    result.p_values.push_back(found.p_values[static_cast<std::size_t>(position)]);
+  }
+  return result;
+}
+
+}  // namespace
+
+TestedSummary find_boxes(const Shifted& shifted, std::size_t max_boxes, double alpha, double effort,
+                         const Context& context) {
+  TestedSummary result{rank_boxes(shifted, {}, context), {}};
+  if (result.summary.rss[0] > 0 && max_boxes > 0) {
+    const Capped capped(shifted, alpha < 1 ? kHeadroomForTest : kHeadroomForRounding, context.team);
+    result = search_and_test(capped.shifted(), max_boxes, alpha, effort, context);
+    if (capped.lowers_any()) result = remeasure(result, shifted, context);
   }
   Summary& summary = result.summary;
   summary.stop = alpha < 1 ? Stop::kNoise : Stop::kCriterion;
   if (summary.boxes.size() == max_boxes) summary.stop = Stop::kMaxBoxes;
-  if (summary.rss.back() == 0) summary.stop = Stop::kPerfect;
+  if (summary.rss.back() == 0 && max_boxes > 0) summary.stop = Stop::kPerfect;
   return result;
 }
 

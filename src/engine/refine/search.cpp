@@ -34,15 +34,15 @@ void for_each_box(const std::vector<Item>& items, Team& team, Job job) {
 
 }  // namespace
 
-Search::Search(const Shifted& shifted, const Layout& layout, bool priced, const Context& context)
+Search::Search(const Shifted& shifted, const Layout& layout, bool priced, std::uint64_t key,
+               const Context& context)
     : shifted_(shifted),
       layout_(layout),
       context_(context),
       null_rss_(shifted.null_rss(context.team) * layout.scale * layout.scale),
       priced_(priced),
       prices_(layout, 0),
-      seeder_(shifted, layout,
-              std::uint64_t{context.team.sample(std::size_t{1} << 31U, 1)[0]} << 32U),
+      seeder_(shifted, layout, key),
       cover_(layout.dim),
       refitters_(context.team.size()) {
   update_prices();

@@ -12,9 +12,11 @@ namespace boxclust {
 
 class Search {
  public:
-  // With `priced`, members must pay for their place.
-  Search(const Shifted& shifted, const Layout& layout, bool priced, const Context& context);
+  // With `priced`, members must pay for their place. `key` fixes every random choice.
+  Search(const Shifted& shifted, const Layout& layout, bool priced, std::uint64_t key,
+         const Context& context);
 
+  bool priced() const { return priced_; }
   const Prices& prices() const { return prices_; }
   // In the tensor's own numbering and units.
   std::vector<Box> boxes() const;
