@@ -3,6 +3,8 @@ map_on_workers <- function(tasks, work, ...) {
   arguments <- list(...)
   progress <- new_progress()
   on.exit(progress$close())
+  # future's cap on size is for data that is sent by accident, and the tensor is sent on purpose.
+  rlang::local_options(future.globals.maxSize = Inf)
   # No task draws from the worker's own stream, so future need not seed or watch it.
   futures <- with_own_seed(lapply(tasks, function(task) {
     future::future(

@@ -1,4 +1,4 @@
-#include <Rcpp/Lightest>
+#include "runner.h"
 
 // [[Rcpp::export(rng = false)]]
-void cpp_check_interrupt() { Rcpp::checkUserInterrupt(); }
+void cpp_check_interrupt() { boxclust::check_interrupt(); }

@@ -13,12 +13,12 @@ Rcpp::List cpp_number_values(SEXP x) {
   const Rcpp::RObject codes = allocate(INTSXP, rows);
   std::vector<Index> firsts;
   if (TYPEOF(x) == STRSXP) {
-    firsts = number_keys(STRING_PTR_RO(x), rows, INTEGER(codes), Rcpp::checkUserInterrupt);
+    firsts = number_keys(STRING_PTR_RO(x), rows, INTEGER(codes), check_interrupt);
   } else if (TYPEOF(x) == REALSXP) {
-    firsts = number_keys(REAL_RO(x), rows, INTEGER(codes), Rcpp::checkUserInterrupt);
+    firsts = number_keys(REAL_RO(x), rows, INTEGER(codes), check_interrupt);
   } else {
     firsts = number_integers(TYPEOF(x) == LGLSXP ? LOGICAL_RO(x) : INTEGER_RO(x), rows,
-                             INTEGER(codes), Rcpp::checkUserInterrupt);
+                             INTEGER(codes), check_interrupt);
   }
   return Rcpp::List::create(Rcpp::Named("codes") = codes,
                             Rcpp::Named("firsts") = positions_to_r(firsts));

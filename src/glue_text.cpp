@@ -46,7 +46,7 @@ bool cpp_file_has(const std::string& path, char sought) {
   std::ifstream file(path, std::ios::binary);
   std::string chunk(1U << 16U, '\0');
   while (file.read(chunk.data(), static_cast<std::streamsize>(chunk.size())).gcount() > 0) {
-    Rcpp::checkUserInterrupt();
+    check_interrupt();
     if (chunk.find(sought) < static_cast<std::size_t>(file.gcount())) return true;
   }
   return false;

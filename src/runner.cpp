@@ -95,7 +95,7 @@ class Call {
       }
       if (finished_) break;
       lock.unlock();
-      Rcpp::checkUserInterrupt();
+      check_interrupt();
       const Team::Progress now = team_.progress();
       if (!woken)
         show_progress(now.stage, static_cast<double>(now.done), static_cast<double>(now.total));
@@ -143,6 +143,13 @@ class Call {
 };
 
 }  // namespace
+
+void check_interrupt() {
+  Rcpp::unwindProtect([] {
+    R_CheckUserInterrupt();
+    return R_NilValue;
+  });
+}
 
 void run(const Rcpp::List& settings, const std::function<void(const Context&)>& work) {
   const Kernels* vector = Rcpp::as<bool>(settings["simd"]) ? avx2_kernels() : nullptr;

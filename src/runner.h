@@ -12,6 +12,10 @@ namespace boxclust {
 
 constexpr std::chrono::milliseconds kPollInterval{100};
 
+// Lets R signal an interrupt or an expired time limit, and unwinds the C++ stack if it does.
+// Rcpp::checkUserInterrupt() would hide the time limit's error from the caller's handlers.
+void check_interrupt();
+
 // `settings` comes from engine() in R/engine.R. `work` must not touch R.
 void run(const Rcpp::List& settings, const std::function<void(const Context&)>& work);
 
@@ -30,7 +34,7 @@ class Pulse {
   void operator()() {
     if (++beats_ % 32 != 0 || std::chrono::steady_clock::now() - last_ < kPollInterval) return;
     last_ = std::chrono::steady_clock::now();
-    Rcpp::checkUserInterrupt();
+    check_interrupt();
     show_progress_(stage_, static_cast<double>(done_), static_cast<double>(total_));
   }
 

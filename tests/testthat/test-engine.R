@@ -145,3 +145,60 @@ test_that("under a cap of 2 GB, limits refuse and exhaustion is an error", {
     )
   )
 })
+
+test_that("a child that is the first to load the package reads as its parent would", {
+  skip_on_cran()
+  skip_on_os("windows")
+  file <- text_file(c("a,b,value", paste(1:2e5 %% 997, 1:2e5 %/% 997, 1, sep = ",")))
+  read_in_children <- function(file) {
+    data.table::fread(file, nThread = 2)
+    stopifnot(!isNamespaceLoaded("boxclust"))
+    parallel::mclapply(1:2, function(child) boxclust::read_tensor(file), mc.cores = 2)
+  }
+  expect_equal(in_new_process(read_in_children, file), rep(list(read_tensor(file)), 2))
+})
+
+test_that("an expired time limit is an error that can be caught", {
+  skip_on_cran()
+  outcomes <- in_new_process(function() {
+    noise <- boxclust::as_fuzzy_tensor(matrix(stats::runif(4e6), 2000))
+    events <- data.frame(a = sample(3000, 3e6, TRUE), b = sample(3000, 3e6, TRUE))
+    limited <- function(code) {
+      on.exit(setTimeLimit())
+      setTimeLimit(elapsed = 1)
+      tryCatch(code, error = conditionMessage, interrupt = function(signal) "interrupt")
+    }
+    list(
+      limited(boxclust::boxclust(noise, effort = 1000, alpha = 1)),
+      limited(boxclust::stream_push(boxclust::dense_stream(c("a", "b")), events))
+    )
+  }, env = c(LANGUAGE = "en"))
+  expect_identical(outcomes, rep(list("reached elapsed time limit"), 2))
+})
+
+test_that("a lack of memory is recognised in any language", {
+  skip_on_cran()
+  skip_if(Sys.getenv("BOXCLUST_SANITIZED") != "")
+  exhaust <- function() {
+    native <- get("native", asNamespace("boxclust"))
+    class_of <- function(code) class(tryCatch(native(code), error = identity))[1]
+    huge <- class_of(numeric(1e15))
+    mem.maxVSize(500)
+    c(huge, class_of(numeric(1e8)), class_of(log("a")))
+  }
+  for (language in c("en", "de", "fr", "ja")) {
+    expect_identical(
+      in_new_process(exhaust, env = c(LANGUAGE = language)),
+      c("boxclust_memory_error", "boxclust_memory_error", "simpleError")
+    )
+  }
+})
+
+test_that("a tensor above future's cap on size goes to the workers", {
+  skip_if_not_installed("future")
+  withr::local_options(future.globals.maxSize = 1000)
+  fit <- nclusterbox(nyc_routes, starts = Inf)
+  expect_identical(as.list(nclusterbox(nyc_routes, starts = Inf, future = TRUE)), as.list(fit))
+  expect_identical(seeded(box_stability(fit, 2, future = TRUE)), seeded(box_stability(fit, 2)))
+  expect_identical(getOption("future.globals.maxSize"), 1000)
+})
