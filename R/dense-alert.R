@@ -12,7 +12,7 @@
 #' @param events A data frame with a row an event.
 #' @param formula A formula: `weight ~ a + b`, or `~ a + b` for weights of 1. Terms may be calls.
 #'   Negative weights are for `box_densest()` only, and no cell may total less than 0.
-#' @param time A string: the name of a column of numbers, dates or date-times.
+#' @param time A string: the name of a column of numbers, dates, date-times or spans of time.
 #' @param top A whole number or `Inf`: the most alerts to report.
 #' @inheritParams dense_stream
 #' @return `box_densest()` gives a `dense_box`. `dense_alert()` gives a list of class `dense_alert`:
@@ -39,7 +39,8 @@
 dense_alert <- function(events, formula, time, window, top = 10) {
   events <- check_events(events)
   top <- check_count(top, 0)
-  span <- window_length(window)
+  check_given(window)
+  span <- span_to_difftime(window, "window")
   check_given(time)
   name <- substitute(time)
   if (
@@ -50,18 +51,19 @@ dense_alert <- function(events, formula, time, window, top = 10) {
     time <- as.character(name)
   }
   batch <- formula_batch(events, formula, setdiff(names(events), if (is_string(time)) time))
-  time <- event_column(time, events, "time")
+  time <- span_to_difftime(event_column(time, events, "time"), "time")
+  span <- window_in_unit_of(span, time)
   if (inherits(time, "POSIXlt")) {
     time <- as.POSIXct(time)
   }
-  batch$times <- read_times(time, inherits(window, "difftime"))$values
+  batch$times <- read_times(time, inherits(span, "difftime"))$values
   batch$rows <- do.call(
     order,
     c(list(batch$times), unname(batch$codes), list(batch$weights, method = "radix"))
   )
   batch$codes <- lapply(batch$codes, take, batch$rows)
   batch[c("weights", "times")] <- lapply(batch[c("weights", "times")], take, batch$rows)
-  found <- engine(cpp_dense_alert, batch, span, top, threads = 1)
+  found <- engine(cpp_dense_alert, batch, window_length(span), top, threads = 1)
   time <- unname(time[batch$rows])
   boxes <- lapply(found$boxes, new_dense_box)
   alerts <- list(

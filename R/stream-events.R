@@ -71,8 +71,31 @@ read_times <- function(time, in_seconds) {
   list(unit = unit, values = if (unit == 2 && in_seconds) values * 86400 else values)
 }
 
+# lubridate's spans of time become difftimes, and anything else stays as it is.
+span_to_difftime <- function(x, arg) {
+  if (!isS4(x) || !inherits(x, c("Period", "Duration", "Interval"))) {
+    return(x)
+  }
+  check_installed("lubridate", paste0("This `", arg, "`"))
+  if (inherits(x, "Period") && any(x@year != 0 | x@month != 0, na.rm = TRUE)) {
+    fail(
+      paste0("`", arg, "` is in months or years, which have no fixed length."),
+      "Give it in days, as in `lubridate::days(30)`."
+    )
+  }
+  as.difftime(lubridate::time_length(x, "second"), units = "secs")
+}
+
+# A window that is a plain number is in the unit of the times.
+window_in_unit_of <- function(window, time) {
+  if (inherits(time, "difftime") && is_number(window)) {
+    as.difftime(as.double(window), units = units(time))
+  } else {
+    window
+  }
+}
+
 window_length <- function(window) {
-  check_given(window)
   length <- if (inherits(window, "difftime")) as.double(window, units = "secs") else window
   if (!is_number(length) || length < 0) {
     refuse_argument("window", "a number from 0 up, or a difftime", window)

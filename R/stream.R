@@ -17,16 +17,17 @@
 #' `stream_save()` writes it to a file from which `stream_load()` goes on exactly where it stopped.
 #'
 #' @param modes A character vector: the names of two or more modes.
-#' @param window A number from 0 up, `Inf` for none, or a `difftime`. A number is in the times' own
-#'   unit: days for dates and seconds for date-times. With a `difftime`, times that are plain
-#'   numbers are taken as seconds.
+#' @param window A number from 0 up, `Inf` for none, or a span of time: a `difftime`, or a
+#'   lubridate duration or period without months or years. A number is in the times' own unit: days
+#'   for dates, seconds for date-times, and the unit of the first batch for `difftime`s. Beside any
+#'   span of time, times that are plain numbers are taken as seconds.
 #' @param stream A `dense_stream`.
 #' @param events A data frame with a column for each mode, and a row an event.
 #' @param weight A numeric vector with a weight for each row or one for all, or a string naming such
 #'   a column. A negative weight is a decrement, and may not take its cell below zero. See
 #'   [boxclust-limits] for their range.
-#' @param time The same for the times: numbers, dates or date-times, which never go back. May be
-#'   `NULL` if there is no window.
+#' @param time The same for the times: numbers, dates, date-times or spans of time, which never go
+#'   back. May be `NULL` if there is no window.
 #' @param file A string: the path of a file.
 #' @return `dense_stream()` and `stream_load()` give a `dense_stream`. `stream_push()` gives,
 #'   invisibly, the score after each row, and `stream_save()` the file. `stream_box()` gives a
@@ -58,6 +59,7 @@ dense_stream <- function(modes, window = Inf) {
     refuse_argument("modes", "two or more different names", modes)
   }
   check_dim(rep(1, length(modes)))
+  window <- span_to_difftime(window, "window")
   new_stream(native(cpp_stream_new(
     enc2utf8(modes),
     window_length(window),
@@ -90,8 +92,10 @@ stream_push <- function(stream, events, weight = 1, time = NULL) {
       paste0("It needs ", enumerate(quote_code(facts$modes), most = 32), ".")
     )
   }
-  times <- if (!is.null(time)) {
-    read_times(event_column(time, events, "time"), facts$window_unit == 1)
+  times <- NULL
+  if (!is.null(time)) {
+    time <- span_to_difftime(event_column(time, events, "time"), "time")
+    times <- read_times(time, facts$window_unit == 1)
   }
   if (!is.null(times) && !facts$time_unit %in% c(0, times$unit)) {
     fail(
@@ -107,7 +111,10 @@ stream_push <- function(stream, events, weight = 1, time = NULL) {
   }
   modes <- Map(event_labels, .subset(events, facts$modes), facts$modes)
   batch <- new_batch(modes, event_column(weight, events, "weight"), times$values)
-  invisible(engine(cpp_stream_push, pointer, batch, times$unit %||% 0L, threads = 1))
+  sets_unit <- inherits(time, "difftime") && facts$time_unit == 0 && facts$window_unit == 0
+  window_seconds <- if (sets_unit) window_length(window_in_unit_of(facts$window, time)) else NA
+  time_unit <- times$unit %||% 0L
+  invisible(engine(cpp_stream_push, pointer, batch, time_unit, window_seconds, threads = 1))
 }
 
 #' @rdname dense_stream

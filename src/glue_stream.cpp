@@ -84,8 +84,9 @@ Rcpp::List cpp_stream_facts(SEXP pointer) {
       Rcpp::Named("cells") = static_cast<double>(stream.dense().cells().size()));
 }
 
+// `window_seconds` is the window in seconds if this batch is the first to give it a unit, or NA.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_stream_push(SEXP pointer, const Rcpp::List& events, int time_unit,
+SEXP cpp_stream_push(SEXP pointer, const Rcpp::List& events, int time_unit, double window_seconds,
                      const Rcpp::List& settings) {
   Stream& stream = stream_from_r(pointer);
   const Batch batch = batch_from_r(events);
@@ -95,6 +96,11 @@ SEXP cpp_stream_push(SEXP pointer, const Rcpp::List& events, int time_unit,
   stream.push(batch, std::ref(pulse), [&](std::size_t row) {
     out[row] = stream.score();
     if (batch.times != nullptr) stream.settings.time_unit = static_cast<Index>(time_unit);
+    // Nothing expires at a stream's first event, and a refused batch must not get this far.
+    if (row == 0 && !std::isnan(window_seconds)) {
+      stream.settings.window = window_seconds;
+      stream.settings.window_unit = 1;
+    }
     pulse.report(row);
   });
   return scores;

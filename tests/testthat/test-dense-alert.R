@@ -80,3 +80,17 @@ test_that("ten bursts in the school's contacts are the top ten alerts", {
   found <- dense_alert(do.call(rbind, c(list(contacts), bursts)), ~ from + to, "time", window = 300)
   expect_same_boxes(lapply(found$boxes, `[[`, "members"), truth)
 })
+
+test_that("a window is converted to the unit of the times", {
+  withr::local_envvar(TZ = "UTC")
+  skip_if_not_installed("lubridate")
+  days <- c(0, 1, 2, 5, 6)
+  scores <- function(time, window) {
+    dense_alert(data.frame(a = "x", b = "u", time), ~ a + b, "time", window)$scores$score
+  }
+  for (window in list(2, lubridate::ddays(2), lubridate::hours(48))) {
+    expect_identical(scores(as.Date("2024-01-01") + days, window), scores(days, 2))
+    expect_identical(scores(as.difftime(days, units = "days"), window), scores(days, 2))
+  }
+  expect_identical(scores(lubridate::days(days), lubridate::days(2)), scores(days, 2))
+})

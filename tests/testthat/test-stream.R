@@ -175,3 +175,47 @@ test_that("a stream that lost its state, or a damaged file, says what to do", {
   expect_refusal(load(replace(bytes, 17, as.raw(2))), "newer version")
   expect_refusal(load(charToRaw("hello")), "not a saved stream")
 })
+
+test_that("spans of time are converted, whatever their units", {
+  event <- data.frame(a = "x", b = "u")
+  masses <- function(window, times) {
+    stream <- dense_stream(c("a", "b"), window)
+    vapply(
+      times,
+      function(time) {
+        stream_push(stream, event, time = time)
+        stream <<- stream_load(stream_save(stream, withr::local_tempfile()))
+        stream_box(stream)$mass
+      },
+      0
+    )
+  }
+  spans <- Map(as.difftime, c(1, 120, 121), units = c("hours", "mins", "mins"))
+  expect_identical(masses(1, spans), c(1, 2, 2))
+  expect_identical(masses(as.difftime(60, units = "mins"), spans), c(1, 2, 2))
+  refused <- dense_stream(c("a", "b"), 1)
+  expect_refusal(stream_push(refused, event, -1, spans[[1]]), "negative")
+  expect_output(print(refused), "window of 1:")
+
+  withr::local_envvar(TZ = "UTC")
+  skip_if_not_installed("lubridate")
+  instants <- as.list(as.POSIXct("2024-01-01", "UTC") + c(0, 3600, 3601))
+  expect_identical(masses(lubridate::hours(1), instants), c(1, 2, 2))
+  dates <- as.list(as.Date("2024-01-01") + c(0, 2, 3))
+  expect_identical(masses(lubridate::ddays(2), dates), c(1, 2, 2))
+  periods <- list(lubridate::hours(1), lubridate::dminutes(120), lubridate::minutes(121))
+  expect_identical(masses(lubridate::hours(1), periods), c(1, 2, 2))
+  expect_refusal(dense_stream(c("a", "b"), lubridate::years(1)), "no fixed length")
+})
+
+test_that("only the weight that a window holds counts towards the limit", {
+  events <- data.frame(a = "x", b = "u", at = 1:20)
+  stream <- dense_stream(c("a", "b"), 1)
+  stream_push(stream, events[1:10, ], 4e17, "at")
+  for (row in 11:20) {
+    stream_push(stream, events[row, ], 4e17, "at")
+  }
+  expect_identical(stream_box(stream)$mass, 8e17)
+  expect_refusal(stream_push(stream, events[1:2, ], 4e17, 21), "Row 2 .*limit")
+  expect_identical(max(dense_alert(events, I(0 * at + 4e17) ~ a + b, "at", 1)$scores$score), 4e17)
+})

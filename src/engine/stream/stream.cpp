@@ -97,6 +97,9 @@ void Stream::check_whole() const {
 void Stream::check_rows(const Batch& batch, bool ordered) const {
   double now = now_;
   double mass = to_double(dense_.mass());
+  // The oldest held event and the oldest row that the window has not yet left behind.
+  auto held = queue_.begin();
+  std::size_t oldest = 0;
   for (std::size_t row = 0; row < batch.size; ++row) {
     const double weight = batch.weights[row];
     if (!std::isfinite(weight))
@@ -108,16 +111,20 @@ void Stream::check_rows(const Batch& batch, bool ordered) const {
     if (weight != 0 && std::abs(weight) < kLeastWeight)
       refuse_row(batch, row,
                  "has a weight below the limit of 1e-15. Scale the weights up, or round it to 0.");
+    if (batch.times != nullptr) {
+      if (!std::isfinite(batch.times[row]))
+        refuse_row(batch, row, "has a time that is NA or infinite. Give it one, or drop the row.");
+      if (batch.times[row] < now)
+        refuse_row(batch, row, "goes back in time. Push events in order of time.");
+      now = batch.times[row];
+      for (; held != queue_.end() && expired(held->time, now); ++held)
+        mass -= to_double(held->weight);
+      for (; expired(batch.times[oldest], now); ++oldest) mass -= batch.weights[oldest];
+    }
     mass += ordered ? weight : std::abs(weight);
     if (mass > kMostMass || weight < -kMostMass)
       refuse_row(batch, row,
                  "takes the total weight past the limit of 1e18. Scale the weights down.");
-    if (batch.times == nullptr) continue;
-    if (!std::isfinite(batch.times[row]))
-      refuse_row(batch, row, "has a time that is NA or infinite. Give it one, or drop the row.");
-    if (batch.times[row] < now)
-      refuse_row(batch, row, "goes back in time. Push events in order of time.");
-    now = batch.times[row];
   }
 }
 
@@ -158,7 +165,7 @@ void Stream::check_balances(const Batch& batch, const Pins& pins, const Poll& po
 void Stream::expire(double now) {
   const CellTable& cells = dense_.cells();
   Cell cell{};
-  for (; !queue_.empty() && queue_.front().time + settings.window < now; queue_.pop_front()) {
+  for (; !queue_.empty() && expired(queue_.front().time, now); queue_.pop_front()) {
     const Event& event = queue_.front();
     std::copy_n(cells.cell(event.entry), cells.modes(), cell.begin());
     if (dense_.set(cell.data(), event.entry,

@@ -76,6 +76,7 @@ class Stream {
   class Pins;
 
   bool windowed() const { return std::isfinite(settings.window); }
+  bool expired(double time, double now) const { return time + settings.window < now; }
   Index intern(std::size_t mode, std::string_view label);
   void release(Index slice);
   void check_whole() const;
