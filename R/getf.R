@@ -7,13 +7,18 @@
 #' GETF (Wan and others, 2020) finds each box geometrically. It picks a fiber that is likely to run
 #' through a large box, ignoring slices whose sums look like noise, and folds the tensor along it,
 #' one mode after another. Of several orders of the modes, the best box is kept and its cells are
-#' cleared. It stops at `max_boxes`, at `cover`, or when no box lowers the number of wrong cells.
-#' Unobserved cells count neither for nor against a box. Nothing is random.
+#' cleared. Unobserved cells count neither for nor against a box. Nothing is random.
+#'
+#' It stops at `max_boxes`, when no box lowers the number of wrong cells, or when it finds only
+#' noise. A box is left out as noise if one as large and as full could be expected were the
+#' remaining ones scattered at random, unless it has a tenth of all the ones, or all that remain in
+#' its slices.
 #'
 #' @param max_boxes A whole number or `Inf`: the most boxes to return.
 #' @param tolerance A number from 0 to 1: a fiber joins a box if it has more than this share of the
 #'   pattern fiber's ones.
-#' @param cover A number from 0 to 1: stop once this share of the ones is in a box.
+#' @param cover `NULL` to stop at noise, or a number from 0 to 1 to stop instead once this share of
+#'   the ones is in a box. The published method has 0.9.
 #' @param exhaustive A logical: whether to try every order of the modes, of which there may then be
 #'   at most 8, instead of one led by each.
 #' @param refine A logical. If `TRUE`, each box is re-estimated by majority, mode by mode: when it
@@ -39,7 +44,7 @@ getf <- function(
   ...,
   max_boxes = 20,
   tolerance = 0.6,
-  cover = 0.9,
+  cover = NULL,
   exhaustive = FALSE,
   refine = TRUE,
   threads = getOption("boxclust.threads", 2)
@@ -47,11 +52,12 @@ getf <- function(
   settings <- list(
     max_boxes = check_count(max_boxes, 0),
     tolerance = check_number(tolerance, 0, 1),
-    cover = check_number(cover, 0, 1),
+    cover = if (!is.null(cover)) check_number(cover, 0, 1),
     exhaustive = check_flag(exhaustive),
     refine = check_flag(refine),
     baseline = "mean"
   )
+  settings <- Filter(Negate(is.null), settings)
   tensor <- tensor_argument(x, ..., .threads = threads)
   fit <- fit_getf(tensor, settings, threads)
   suggest_undirected(tensor)

@@ -27,10 +27,11 @@ Rcpp::List summarize(const Rcpp::List& tensor, const Tensor& view, const Rcpp::L
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_getf(const Rcpp::List& tensor, const Rcpp::List& options,
                     const Rcpp::List& settings) {
+  std::optional<double> cover;
+  if (options.containsElementNamed("cover")) cover = Rcpp::as<double>(options["cover"]);
   const GetfSettings chosen{
       count_from_r(Rcpp::as<double>(options["max_boxes"])), Rcpp::as<double>(options["tolerance"]),
-      Rcpp::as<double>(options["cover"]), Rcpp::as<bool>(options["exhaustive"]),
-      Rcpp::as<bool>(options["refine"])};
+      cover, Rcpp::as<bool>(options["exhaustive"]), Rcpp::as<bool>(options["refine"])};
   return summarize(
       tensor, tensor_from_r(tensor), settings,
       [&](const Shifted& shifted, Team& team) { return decompose(shifted, chosen, team); });

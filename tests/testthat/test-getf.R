@@ -134,3 +134,35 @@ test_that("fuzzy values are refused, with the remedy", {
   expect_refusal(getf(array(1, rep(1, 9)), exhaustive = TRUE), "limit is 8")
   expect_refusal(getf(diag(2), tolerance = 2), "`tolerance`")
 })
+
+test_that("every clean block is found, however small its share", {
+  for (sizes in list(c(40, 30, 8), c(50, 3, 2, 1, 1), rep(1, 12))) {
+    group <- rep(seq_along(sizes), sizes)
+    fit <- quietly(getf(outer(group, group, `==`)))
+    blocks <- lapply(unname(split(seq_along(group), group)), function(side) list(side, side))
+    expect_setequal(positions(fit), blocks)
+    expect_output(print(fit), "cover all of the\\s+ones")
+  }
+  group <- rep(1:3, c(40, 30, 8))
+  expect_length(quietly(getf(outer(group, group, `==`), cover = 0.9)), 2)
+})
+
+test_that("a box of noise does not end the search", {
+  planted <- seeded(box_simulate(rep(100, 3), observations = 8), 1)
+  expect_gt(box_quality(getf(planted$tensor, transform = round), planted$truth), 0.95)
+})
+
+test_that("a tall block keeps every column, and noise makes no box", {
+  withr::local_seed(1)
+  clean <- matrix(FALSE, 12481, 24)
+  clean[1:2000, 1:6] <- TRUE
+  x <- xor(clean, stats::runif(length(clean)) < 0.05)
+  fit <- getf(x)
+  expect_length(fit, 1)
+  expect_output(print(fit), "Stopped at noise")
+  expect_identical(box_stability(fit), 1)
+  for (found in list(fit, getf(x, cover = 0.9))) {
+    expect_identical(positions(found)[[1]][[2]], 1:6)
+    expect_gt(box_jaccard(found[1], list(1:2000, 1:6)), 0.99)
+  }
+})

@@ -1,10 +1,23 @@
 #include "getf.h"
 
+#include <cmath>
+
 #include "folding.h"
 #include "majority.h"
 
 namespace boxclust {
 namespace {
+
+// A box with this share of all the ones is never taken for noise.
+constexpr double kEvidentShare = 0.1;
+
+// Folding can land on noise while real boxes remain, so this many in a row are passed over.
+constexpr std::size_t kPatience = 4;
+
+bool is_fiber(const Box& box) {
+  return std::count_if(box.begin(), box.end(),
+                       [](const Elements& side) { return side.size() > 1; }) <= 1;
+}
 
 // One order led by each mode, or all. The last two modes are tried both ways in any case.
 std::vector<std::vector<std::size_t>> list_orders(std::size_t modes, bool exhaustive) {
@@ -75,7 +88,19 @@ class Decomposer {
     double purity = 0;  // the share of ones among the cells that it adds
   };
 
+  // Boxes of noise are hidden like any other while the search looks past them, and then dropped.
   Stop extend(std::vector<Box>& boxes, const GetfSettings& settings) {
+    std::vector<std::ptrdiff_t> noise;
+    const Stop stop = add_boxes(boxes, noise, settings);
+    for (auto k = noise.rbegin(); k != noise.rend(); ++k) boxes.erase(boxes.begin() + *k);
+    return noise.empty() || stop == Stop::kMaxBoxes ? stop : Stop::kNoise;
+  }
+
+  Stop add_boxes(std::vector<Box>& boxes, std::vector<std::ptrdiff_t>& noise,
+                 const GetfSettings& settings) {
+    // Only re-estimation mends the boxes that were found while noise was hidden.
+    const std::size_t patience = settings.refine ? kPatience : 0;
+    std::size_t noise_in_a_row = 0;
     const auto orders = list_orders(tensor_.modes(), settings.exhaustive);
     std::vector<std::vector<double>> totals = margins_.totals;
     for (std::size_t k = 0;; ++k) {
@@ -85,10 +110,17 @@ class Decomposer {
       if (k == boxes.size()) {
         const double left = std::accumulate(totals[0].begin(), totals[0].end(), 0.0);
         if (margins_.nonzero == 0) return Stop::kCandidates;
-        if (margins_.nonzero - left >= settings.cover * margins_.nonzero) return Stop::kCover;
-        if (k >= settings.max_boxes) return Stop::kMaxBoxes;
+        if (margins_.nonzero - left >= settings.cover.value_or(1) * margins_.nonzero)
+          return Stop::kCover;
+        if (k - noise.size() >= settings.max_boxes) return Stop::kMaxBoxes;
         Box box = next_box(hidden, totals, orders, settings);
         if (box.empty()) return Stop::kCriterion;
+        if (!settings.cover && is_noise(box, hidden, totals, left)) {
+          if (noise_in_a_row++ == patience) return Stop::kNoise;
+          noise.push_back(static_cast<std::ptrdiff_t>(k));
+        } else {
+          noise_in_a_row = 0;
+        }
         boxes.push_back(std::move(box));
       }
       team_.for_each(tensor_.modes(), [&](std::size_t mode, std::size_t) {
@@ -96,6 +128,46 @@ class Decomposer {
         for (const Index element : boxes[k][mode]) totals[mode][element] -= ones[element];
       });
     }
+  }
+
+  // Whether to take a box for noise among the `left` ones that no box covers yet.
+  bool is_noise(const Box& box, const Hidden& hidden,
+                const std::vector<std::vector<double>>& totals, double left) const {
+    const Votes inside = majority_.count(box, hidden);
+    // In a tiny tensor, and for a tiny box, the test of chance has no power.
+    if (inside.ones >= kEvidentShare * margins_.nonzero || is_alone(box, inside, totals))
+      return false;
+    const double outside = margins_.observed - (margins_.nonzero - left) - inside.cells;
+    const double rate = (left - inside.ones) / std::max(outside, 1.0);
+    return log_expected_boxes(box, inside, rate) >= 0;
+  }
+
+  // Whether the box holds all the ones that are left in its slices.
+  static bool is_alone(const Box& box, const Votes& inside,
+                       const std::vector<std::vector<double>>& totals) {
+    for (std::size_t mode = 0; mode < box.size(); ++mode) {
+      double ones = 0;
+      for (const Index element : box[mode]) ones += totals[mode][element];
+      if (ones > inside.ones) return false;
+    }
+    return true;
+  }
+
+  // The log of a bound on how many boxes of this shape would be as full, were the ones scattered
+  // at `rate`: the number of such boxes, times Chernoff's bound for one.
+  double log_expected_boxes(const Box& box, const Votes& inside, double rate) const {
+    double log_boxes = 0;
+    for (std::size_t mode = 0; mode < box.size(); ++mode) {
+      if (mode == tensor_.tie.second) continue;
+      for (std::size_t k = 0; k < box[mode].size(); ++k)
+        log_boxes +=
+            std::log(static_cast<double>(tensor_.dim[mode] - k) / static_cast<double>(k + 1));
+    }
+    const double share = inside.ones / inside.cells;
+    if (share <= rate) return log_boxes;
+    double surprise = inside.ones * std::log(share / rate);
+    if (share < 1) surprise += (inside.cells - inside.ones) * std::log((1 - share) / (1 - rate));
+    return log_boxes - surprise / (tensor_.tie ? 2 : 1);
   }
 
   Candidate judge(Box box, const Hidden& hidden) const {
@@ -197,7 +269,10 @@ class Decomposer {
     Box box = std::move(boxes[k]);
     boxes.erase(boxes.begin() + static_cast<std::ptrdiff_t>(k));
     const Hidden hidden(tensor_.dim, std::move(boxes));
-    box = majority_.reestimate(std::move(box), hidden, true);
+    // A lone fiber that settled its ties would copy every one that it meets in another box. That
+    // box would be left with the zeros there, and give the fiber up.
+    const bool settle_ties = !is_fiber(box);
+    box = majority_.reestimate(std::move(box), hidden, settle_ties);
     return majority_.count(box, hidden).gain() > 0 ? box : Box();
   }
 

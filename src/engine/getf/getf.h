@@ -2,6 +2,8 @@
 #ifndef BOXCLUST_GETF_GETF_H
 #define BOXCLUST_GETF_GETF_H
 
+#include <optional>
+
 #include "../select/selector.h"
 
 namespace boxclust {
@@ -9,7 +11,7 @@ namespace boxclust {
 struct GetfSettings {
   std::size_t max_boxes;
   double tolerance;
-  double cover;
+  std::optional<double> cover;  // with none, the search stops at noise
   bool exhaustive;
   bool refine;
 };
