@@ -35,7 +35,8 @@ undirected_of <- function(x) {
   if (!inherits(x, "box_summary")) {
     return(attr(x, "undirected"))
   }
-  tensor <- summary_parts(x)$tensor
+  # An edited summary must still give up its boxes, so it is not checked here.
+  tensor <- attr(x, "parts", exact = TRUE)$tensor
   if (!is.null(tensor$undirected)) names(tensor$dimnames)[tensor$undirected]
 }
 
@@ -136,6 +137,26 @@ modes_of <- function(boxes) {
 #' @export
 `[.box_list` <- function(x, i) {
   new_box_list(bare_vector(x)[pick_boxes(i, length(x))], attr(x, "undirected"))
+}
+
+#' @export
+c.box_list <- function(...) {
+  sources <- list(...)
+  bare <- lapply(sources, function(x) {
+    if (inherits(x, c("box_summary", "box_list"))) bare_vector(x) else x
+  })
+  keep_undirected(do.call(c, bare), sources)
+}
+
+#' @export
+unique.box_list <- function(x, ...) {
+  keep_undirected(unique(bare_vector(x), ...), list(x))
+}
+
+# Boxes stay a plain list unless one of the lists that they were taken from is undirected.
+keep_undirected <- function(boxes, sources) {
+  undirected <- Find(length, lapply(sources, undirected_of))
+  if (is.null(undirected)) boxes else new_box_list(boxes, undirected)
 }
 
 pick_boxes <- function(i, count) {

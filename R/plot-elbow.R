@@ -11,7 +11,7 @@ plot_elbow <- function(given) {
           summary = factor(name, names),
           boxes = boxes,
           rss = c(parts$null_rss, parts$figures$rss),
-          elbow = boxes > 0 & boxes == box_elbow(fit)
+          elbow = boxes %in% find_elbow(parts)
         )
       },
       unname(fits),
@@ -34,10 +34,15 @@ plot_elbow <- function(given) {
       x = "Number of boxes",
       y = "Residual sum of squares",
       colour = NULL,
-      subtitle = if (several) {
-        "Rings mark the elbows"
-      } else if (nrow(elbows) == 0) {
+      subtitle = if (max(curves$boxes) == 0) {
         "No boxes"
+      } else if (nrow(elbows) == 0) {
+        if (several) "The curves have no elbow" else "The curve has no elbow"
+      } else if (several) {
+        paste0(
+          "Rings mark the elbows",
+          if (nrow(elbows) < length(fits)) "; a curve without a ring has no elbow"
+        )
       } else {
         paste("The ring marks the elbow, at box", elbows$boxes)
       }

@@ -157,7 +157,7 @@ glance.box_summary <- function(x, ...) {
   new_data_frame(list(
     method = parts$method,
     boxes = length(x),
-    elbow = box_elbow(x),
+    elbow = find_elbow(parts),
     null_rss = parts$null_rss,
     rss = deviance(x),
     explained = explained(deviance(x), parts),

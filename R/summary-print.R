@@ -42,11 +42,13 @@ describe_stop <- function(parts) {
       )
     },
     cover = paste0(
-      "Stopped because the boxes cover at least ",
-      format_share(settings$cover),
+      "Stopped because the boxes cover ",
+      if (is.null(settings$cover)) "all" else paste("at least", format_share(settings$cover)),
       " of the ones."
     ),
-    noise = if (none) {
+    noise = if (parts$method == "getf") {
+      "Stopped at noise: any other box that was found could be chance. To go on anyway, use cover = 1."
+    } else if (none) {
       paste0(
         "No box stands out from noise at alpha = ",
         settings$alpha,
@@ -95,7 +97,7 @@ print.box_summary <- function(x, n = 15, ...) {
     writeLines("")
   }
   write_wrapped(
-    if (length(x) > 1) paste0("The elbow is at box ", box_elbow(x), ". "),
+    if (length(x) > 1) paste0(describe_elbow(find_elbow(parts)), " "),
     describe_stop(parts)
   )
   invisible(x)
@@ -112,7 +114,7 @@ summary.box_summary <- function(object, ...) {
       data = summary(parts$tensor),
       boxes = as.data.frame(object),
       null_rss = parts$null_rss,
-      elbow = box_elbow(object),
+      elbow = find_elbow(parts),
       stop = describe_stop(parts)
     ),
     class = "summary.box_summary"
@@ -143,8 +145,8 @@ print.summary.box_summary <- function(x, n = 10, ...) {
         format(x$boxes$rss[count], digits = 6),
         " with ",
         count_of(count, "box", "boxes"),
-        "; the elbow is at box ",
-        x$elbow
+        ". ",
+        describe_elbow(x$elbow)
       )
     }
   )

@@ -4,6 +4,7 @@
 #' selection, so that its first few are a good shorter summary. `fit[[i]]` is a list of labels named
 #' by mode, and `length()`, `head()` and `lapply()` work as on any list. `fit[i]` is a summary
 #' again, with its own residual sum of squares (RSS). `c()` pools the boxes of several summaries.
+#' The boxes of an undirected summary stay undirected through `c()` and `as.list()`.
 #'
 #' A summary is plain R data that holds its tensor, so [saveRDS()] keeps it whole.
 #'
@@ -27,7 +28,7 @@
 #'   | `error` | From [getf()]: the share of wrong cells in the Boolean reconstruction up to it |
 #'
 #'   `summary()` gives a list with that table as `boxes`, and `method`, `settings`, `stop`,
-#'   `elbow`, `null_rss` and `data`, the summary of the tensor.
+#'   `elbow` (`NA` if there is none), `null_rss` and `data`, the summary of the tensor.
 #' @seealso [box_members()], [plot.box_summary()], [predict.box_summary()], [box_jaccard()].
 #' @examples
 #' set.seed(1)
@@ -124,7 +125,17 @@ has_sound_settings <- function(parts) {
 
 #' @export
 as.list.box_summary <- function(x, ...) {
-  bare_vector(x)
+  keep_undirected(bare_vector(x), list(x))
+}
+
+#' @export
+c.box_summary <- function(...) {
+  c.box_list(...)
+}
+
+#' @export
+unique.box_summary <- function(x, ...) {
+  unique.box_list(x, ...)
 }
 
 #' @rdname box_summary
@@ -163,9 +174,12 @@ explained <- function(rss, parts) {
 #' The boxes after the elbow each improve the fit much less than those before it, so it is a good
 #' place to stop reading.
 #'
-#' The elbow is the box whose gain is the greatest multiple of the next box's gain. One hundredth of
-#' the first gain is added to that divisor, so that small gains in the tail cannot pass for a bend.
-#' A curve with no bend has its elbow at the last box.
+#' The bend at a box is its gain over the next box's gain. One hundredth of the greatest gain is
+#' added to that divisor, so that small gains in the tail cannot pass for a bend. The greatest bend
+#' is the elbow if it is at least 5, or at least 2 and twice a bend beside it.
+#'
+#' A smooth curve has no elbow. `print()` and `plot()` then say so, and `summary()` and `glance()`
+#' give `NA`. `box_elbow()` gives the number of boxes, so that `head()` keeps them all.
 #'
 #' @param fit A [box_summary].
 #' @return An integer: a number of boxes, 0 if there are none.
@@ -177,15 +191,23 @@ explained <- function(rss, parts) {
 #' head(fit, box_elbow(fit))
 #' @export
 box_elbow <- function(fit) {
-  parts <- summary_parts(fit, "fit")
-  gains <- pmax(-diff(c(parts$null_rss, parts$figures$rss)), 0)
-  if (!any(gains > 0)) {
-    return(length(gains))
-  }
-  # What would follow the last box is known to be nothing only if the search was not cut short.
-  after_last <- if (parts$stop %in% c("max_boxes", "subset", "given")) gains[length(gains)] else 0
-  bend <- gains / (c(gains[-1], after_last) + max(gains) / 100)
-  if (max(bend) < least_bend) length(gains) else which.max(bend)
+  elbow <- find_elbow(summary_parts(fit, "fit"))
+  if (is.na(elbow)) length(fit) else elbow
 }
 
-least_bend <- 1.25
+# The box at the elbow, or `NA` if the curve has none.
+find_elbow <- function(parts) {
+  gains <- pmax(-diff(c(parts$null_rss, parts$figures$rss)), 0)
+  if (length(gains) < 2 || !any(gains > 0)) {
+    return(NA_integer_)
+  }
+  bends <- gains[-length(gains)] / (gains[-1] + max(gains) / 100)
+  at <- which.max(bends)
+  beside <- bends[intersect(at + c(-1, 1), seq_along(bends))]
+  usual <- max(1, if (length(beside) > 0) min(beside))
+  if (bends[at] >= min(2 * usual, 5)) at else NA_integer_
+}
+
+describe_elbow <- function(elbow) {
+  if (is.na(elbow)) "The RSS curve has no elbow." else paste0("The elbow is at box ", elbow, ".")
+}

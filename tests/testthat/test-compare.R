@@ -46,3 +46,22 @@ test_that("communities are compared by their edges", {
 test_that("boxes of other modes are refused", {
   expect_refusal(box_jaccard(list(list(a = 1, b = 1)), list(list(a = 1, c = 1))), "Box 1 of `b`")
 })
+
+test_that("the boxes of an undirected summary stay undirected in a list", {
+  boxes <- list(list(1:4, 1:4), list(3:6, 3:6))
+  x <- seeded(random_array(c(7, 7), tie = 1:2))
+  fit <- box_fit(x, boxes, undirected = 1:2)
+  lists <- list(
+    c(fit),
+    as.list(fit),
+    as.list(fit)[1:2],
+    c(fit[1], fit[2]),
+    c(as.list(fit)[1], list(fit[[2]])),
+    unique(c(fit, fit))
+  )
+  for (listed in lists) {
+    expect_equal(box_jaccard(listed), matrix(c(1, 1 / 11, 1 / 11, 1), 2))
+    expect_identical(box_fit(x, listed, undirected = 1:2), fit)
+  }
+  expect_identical(lapply(fit, identity), list(fit[[1]], fit[[2]]))
+})

@@ -21,7 +21,8 @@ test_that("every accessor and plot keeps its shape on no box, one box and one ce
       expect_length(fit, count)
       expect_output(print(fit), "summary")
       expect_output(print(summary(fit)), "RSS")
-      expect_false(anyNA(as.data.frame(fit)) || anyNA(glance(fit)) || anyNA(box_members(fit)))
+      figures <- glance(fit)[names(glance(fit)) != "elbow"]
+      expect_false(anyNA(list(as.data.frame(fit), figures, box_members(fit)), recursive = TRUE))
       expect_identical(unname(lapply(box_factors(fit), dim)), lapply(dim(x), c, count))
       expect_identical(dim(residuals(fit)), dim(x))
       expect_identical(nrow(augment(fit)), sum(x != 0))

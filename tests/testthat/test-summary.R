@@ -71,6 +71,27 @@ test_that("the elbow is the bend, or the last box if there is none", {
   expect_identical(box_elbow(fit[0]), 0L)
 })
 
+test_that("a smooth curve is said to have no elbow", {
+  fit_of <- function(sizes) {
+    x <- diag(length(sizes))[rep(seq_along(sizes), sizes), ]
+    nclusterbox(x, starts = Inf, baseline = 0)
+  }
+  bent <- fit_of(c(100, 95, 90, 10, 9))
+  for (sizes in list(10:6, 200 * 0.7^(0:9), 256 / 2^(0:6), 300 / 1:12, 400 / (1:8)^2)) {
+    smooth <- fit_of(round(sizes))
+    expect_output(print(smooth), "no elbow")
+    expect_output(print(summary(smooth)), "no\\s+elbow")
+    expect_identical(c(summary(smooth)$elbow, glance(smooth)$elbow), rep(NA_integer_, 2))
+    expect_identical(head(smooth, box_elbow(smooth)), smooth)
+    expect_match(ggplot2::autoplot(smooth)$labels$subtitle, "no elbow")
+  }
+  both <- ggplot2::autoplot(smooth, "elbow", bent)
+  expect_identical(both$data$boxes[both$data$elbow], 3L)
+  expect_match(both$labels$subtitle, "no elbow")
+  expect_output(print(bent), "elbow is at box 3")
+  expect_identical(glance(bent)$elbow, 3L)
+})
+
 test_that("members come with their own means", {
   withr::local_seed(1)
   for (tie in list(NULL, 1:2)) {
