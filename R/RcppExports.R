@@ -77,8 +77,8 @@ cpp_stream_facts <- function(pointer) {
     .Call(`_boxclust_cpp_stream_facts`, pointer)
 }
 
-cpp_stream_push <- function(pointer, events, time_unit, settings) {
-    .Call(`_boxclust_cpp_stream_push`, pointer, events, time_unit, settings)
+cpp_stream_push <- function(pointer, events, time_unit, window_seconds, settings) {
+    .Call(`_boxclust_cpp_stream_push`, pointer, events, time_unit, window_seconds, settings)
 }
 
 cpp_stream_box <- function(pointer) {
@@ -131,5 +131,9 @@ cpp_parse_boxes <- function(bytes, sep, element_sep, modes, settings) {
 
 cpp_file_has <- function(path, sought) {
     .Call(`_boxclust_cpp_file_has`, path, sought)
+}
+
+cpp_is_special_file <- function(path) {
+    .Call(`_boxclust_cpp_is_special_file`, path)
 }
 

@@ -17,9 +17,12 @@ The boxes after the elbow each improve the fit much less than those before it, s
 place to stop reading.
 }
 \details{
-The elbow is the box whose gain is the greatest multiple of the next box's gain. One hundredth of
-the first gain is added to that divisor, so that small gains in the tail cannot pass for a bend.
-A curve with no bend has its elbow at the last box.
+The bend at a box is its gain over the next box's gain. One hundredth of the greatest gain is
+added to that divisor, so that small gains in the tail cannot pass for a bend. The greatest bend
+is the elbow if it is at least 5, or at least 2 and twice a bend beside it.
+
+A smooth curve has no elbow. \code{print()} and \code{plot()} then say so, and \code{summary()} and \code{glance()}
+give \code{NA}. \code{box_elbow()} gives the number of boxes, so that \code{head()} keeps them all.
 }
 \examples{
 set.seed(1)

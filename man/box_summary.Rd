@@ -43,13 +43,14 @@
 
 
 \code{summary()} gives a list with that table as \code{boxes}, and \code{method}, \code{settings}, \code{stop},
-\code{elbow}, \code{null_rss} and \code{data}, the summary of the tensor.
+\code{elbow} (\code{NA} if there is none), \code{null_rss} and \code{data}, the summary of the tensor.
 }
 \description{
 Every fitting function returns a \code{box_summary}. It behaves as a list of boxes, in order of
 selection, so that its first few are a good shorter summary. \code{fit[[i]]} is a list of labels named
 by mode, and \code{length()}, \code{head()} and \code{lapply()} work as on any list. \code{fit[i]} is a summary
 again, with its own residual sum of squares (RSS). \code{c()} pools the boxes of several summaries.
+The boxes of an undirected summary stay undirected through \code{c()} and \code{as.list()}.
 }
 \details{
 A summary is plain R data that holds its tensor, so \code{\link[=saveRDS]{saveRDS()}} keeps it whole.

@@ -21,11 +21,12 @@ autoplot.dense_alert(object, ...)
 \item{formula}{A formula: \code{weight ~ a + b}, or \code{~ a + b} for weights of 1. Terms may be calls.
 Negative weights are for \code{box_densest()} only, and no cell may total less than 0.}
 
-\item{time}{A string: the name of a column of numbers, dates or date-times.}
+\item{time}{A string: the name of a column of numbers, dates, date-times or spans of time.}
 
-\item{window}{A number from 0 up, \code{Inf} for none, or a \code{difftime}. A number is in the times' own
-unit: days for dates and seconds for date-times. With a \code{difftime}, times that are plain
-numbers are taken as seconds.}
+\item{window}{A number from 0 up, \code{Inf} for none, or a span of time: a \code{difftime}, or a
+lubridate duration or period without months or years. A number is in the times' own unit: days
+for dates, seconds for date-times, and the unit of the first batch for \code{difftime}s. Beside any
+span of time, times that are plain numbers are taken as seconds.}
 
 \item{top}{A whole number or \code{Inf}: the most alerts to report.}
 

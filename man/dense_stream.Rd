@@ -21,9 +21,10 @@ stream_load(file)
 \arguments{
 \item{modes}{A character vector: the names of two or more modes.}
 
-\item{window}{A number from 0 up, \code{Inf} for none, or a \code{difftime}. A number is in the times' own
-unit: days for dates and seconds for date-times. With a \code{difftime}, times that are plain
-numbers are taken as seconds.}
+\item{window}{A number from 0 up, \code{Inf} for none, or a span of time: a \code{difftime}, or a
+lubridate duration or period without months or years. A number is in the times' own unit: days
+for dates, seconds for date-times, and the unit of the first batch for \code{difftime}s. Beside any
+span of time, times that are plain numbers are taken as seconds.}
 
 \item{stream}{A \code{dense_stream}.}
 
@@ -33,8 +34,8 @@ numbers are taken as seconds.}
 a column. A negative weight is a decrement, and may not take its cell below zero. See
 \link{boxclust-limits} for their range.}
 
-\item{time}{The same for the times: numbers, dates or date-times, which never go back. May be
-\code{NULL} if there is no window.}
+\item{time}{The same for the times: numbers, dates, date-times or spans of time, which never go
+back. May be \code{NULL} if there is no window.}
 
 \item{file}{A string: the path of a file.}
 }

@@ -9,7 +9,7 @@ getf(
   ...,
   max_boxes = 20,
   tolerance = 0.6,
-  cover = 0.9,
+  cover = NULL,
   exhaustive = FALSE,
   refine = TRUE,
   threads = getOption("boxclust.threads", 2)
@@ -25,7 +25,8 @@ getf(
 \item{tolerance}{A number from 0 to 1: a fiber joins a box if it has more than this share of the
 pattern fiber's ones.}
 
-\item{cover}{A number from 0 to 1: stop once this share of the ones is in a box.}
+\item{cover}{\code{NULL} to stop at noise, or a number from 0 to 1 to stop instead once this share of
+the ones is in a box. The published method has 0.9.}
 
 \item{exhaustive}{A logical: whether to try every order of the modes, of which there may then be
 at most 8, instead of one led by each.}
@@ -50,8 +51,12 @@ values between 0 and 1, use \code{\link[=boxclust]{boxclust()}}.
 GETF (Wan and others, 2020) finds each box geometrically. It picks a fiber that is likely to run
 through a large box, ignoring slices whose sums look like noise, and folds the tensor along it,
 one mode after another. Of several orders of the modes, the best box is kept and its cells are
-cleared. It stops at \code{max_boxes}, at \code{cover}, or when no box lowers the number of wrong cells.
-Unobserved cells count neither for nor against a box. Nothing is random.
+cleared. Unobserved cells count neither for nor against a box. Nothing is random.
+
+It stops at \code{max_boxes}, when no box lowers the number of wrong cells, or when it finds only
+noise. A box is left out as noise if one as large and as full could be expected were the
+remaining ones scattered at random, unless it has a tenth of all the ones, or all that remain in
+its slices.
 }
 \examples{
 set.seed(1)

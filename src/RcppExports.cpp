@@ -244,15 +244,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_stream_push
-SEXP cpp_stream_push(SEXP pointer, const Rcpp::List& events, int time_unit, const Rcpp::List& settings);
-RcppExport SEXP _boxclust_cpp_stream_push(SEXP pointerSEXP, SEXP eventsSEXP, SEXP time_unitSEXP, SEXP settingsSEXP) {
+SEXP cpp_stream_push(SEXP pointer, const Rcpp::List& events, int time_unit, double window_seconds, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_stream_push(SEXP pointerSEXP, SEXP eventsSEXP, SEXP time_unitSEXP, SEXP window_secondsSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type events(eventsSEXP);
     Rcpp::traits::input_parameter< int >::type time_unit(time_unitSEXP);
+    Rcpp::traits::input_parameter< double >::type window_seconds(window_secondsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_stream_push(pointer, events, time_unit, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_stream_push(pointer, events, time_unit, window_seconds, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -408,6 +409,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_is_special_file
+bool cpp_is_special_file(const std::string& path);
+RcppExport SEXP _boxclust_cpp_is_special_file(SEXP pathSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_is_special_file(path));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_boxclust_cpp_boxclust", (DL_FUNC) &_boxclust_cpp_boxclust, 6},
@@ -429,7 +440,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_boxclust_cpp_nclusterbox", (DL_FUNC) &_boxclust_cpp_nclusterbox, 7},
     {"_boxclust_cpp_stream_new", (DL_FUNC) &_boxclust_cpp_stream_new, 3},
     {"_boxclust_cpp_stream_facts", (DL_FUNC) &_boxclust_cpp_stream_facts, 1},
-    {"_boxclust_cpp_stream_push", (DL_FUNC) &_boxclust_cpp_stream_push, 4},
+    {"_boxclust_cpp_stream_push", (DL_FUNC) &_boxclust_cpp_stream_push, 5},
     {"_boxclust_cpp_stream_box", (DL_FUNC) &_boxclust_cpp_stream_box, 1},
     {"_boxclust_cpp_stream_order", (DL_FUNC) &_boxclust_cpp_stream_order, 1},
     {"_boxclust_cpp_stream_save", (DL_FUNC) &_boxclust_cpp_stream_save, 1},
@@ -443,6 +454,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_boxclust_cpp_parse_cells", (DL_FUNC) &_boxclust_cpp_parse_cells, 6},
     {"_boxclust_cpp_parse_boxes", (DL_FUNC) &_boxclust_cpp_parse_boxes, 5},
     {"_boxclust_cpp_file_has", (DL_FUNC) &_boxclust_cpp_file_has, 2},
+    {"_boxclust_cpp_is_special_file", (DL_FUNC) &_boxclust_cpp_is_special_file, 1},
     {NULL, NULL, 0}
 };
 
