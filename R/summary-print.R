@@ -47,7 +47,7 @@ describe_stop <- function(parts) {
       " of the ones."
     ),
     noise = if (parts$method == "getf") {
-      "Stopped at noise: any other box that was found could be chance. To go on anyway, use cover = 1."
+      "Stopped at noise: the other boxes found could be chance. To keep them, use cover = 1."
     } else if (none) {
       paste0(
         "No box stands out from noise at alpha = ",
