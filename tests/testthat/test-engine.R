@@ -153,9 +153,13 @@ test_that("a child that is the first to load the package reads as its parent wou
   read_in_children <- function(file) {
     data.table::fread(file, nThread = 2)
     stopifnot(!isNamespaceLoaded("boxclust"))
-    parallel::mclapply(1:2, function(child) boxclust::read_tensor(file), mc.cores = 2)
+    # Whether more threads would hang depends on the file and the machine, so they are counted too.
+    read <- function(child) {
+      list(boxclust::read_tensor(file), get("usable_threads", asNamespace("boxclust"))(2))
+    }
+    parallel::mclapply(1:2, read, mc.cores = 2)
   }
-  expect_equal(in_new_process(read_in_children, file), rep(list(read_tensor(file)), 2))
+  expect_equal(in_new_process(read_in_children, file), rep(list(list(read_tensor(file), 1L)), 2))
 })
 
 test_that("an expired time limit is an error that can be caught", {
