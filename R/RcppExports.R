@@ -69,6 +69,34 @@ cpp_nclusterbox <- function(tensor, baseline, starts, grow, max_boxes, criterion
     .Call(`_boxclust_cpp_nclusterbox`, tensor, baseline, starts, grow, max_boxes, criterion, settings)
 }
 
+cpp_has_zero_byte <- function(bytes) {
+    .Call(`_boxclust_cpp_has_zero_byte`, bytes)
+}
+
+cpp_split_rows <- function(source, most) {
+    .Call(`_boxclust_cpp_split_rows`, source, most)
+}
+
+cpp_check_table <- function(source, width, copy) {
+    .Call(`_boxclust_cpp_check_table`, source, width, copy)
+}
+
+cpp_detect_separator <- function(source, ragged) {
+    .Call(`_boxclust_cpp_detect_separator`, source, ragged)
+}
+
+cpp_find_top <- function(source, wanted) {
+    .Call(`_boxclust_cpp_find_top`, source, wanted)
+}
+
+cpp_count_values <- function(fields) {
+    .Call(`_boxclust_cpp_count_values`, fields)
+}
+
+cpp_read_matrix_market <- function(source) {
+    .Call(`_boxclust_cpp_read_matrix_market`, source)
+}
+
 cpp_stream_new <- function(modes, window, window_unit) {
     .Call(`_boxclust_cpp_stream_new`, modes, window, window_unit)
 }
@@ -129,8 +157,12 @@ cpp_parse_boxes <- function(bytes, sep, element_sep, modes, settings) {
     .Call(`_boxclust_cpp_parse_boxes`, bytes, sep, element_sep, modes, settings)
 }
 
-cpp_file_has <- function(path, sought) {
-    .Call(`_boxclust_cpp_file_has`, path, sought)
+cpp_unpack <- function(bytes, method) {
+    .Call(`_boxclust_cpp_unpack`, bytes, method)
+}
+
+cpp_crc32 <- function(bytes) {
+    .Call(`_boxclust_cpp_crc32`, bytes)
 }
 
 cpp_is_special_file <- function(path) {

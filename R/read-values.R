@@ -1,93 +1,47 @@
-missing_spellings <- c("", "na", "nan", "n/a", "#n/a", "null")
-
-logical_spellings <- c(true = "1", false = "0")
-
-is_value_text <- function(text) {
-  number <- "[+-]?(([0-9][0-9.,' ]*|[.,][0-9]+)(e[+-]?[0-9]+)? ?%?|inf)"
-  words <- c(names(logical_spellings), missing_spellings)
-  pattern <- paste0("^(", paste(c(number, words), collapse = "|"), ")$")
-  grepl(pattern, text, ignore.case = TRUE, perl = TRUE)
+# A column with some numbers is a column of values with some mistakes, unless it comes first.
+# Numbers with a leading zero or too many digits for a double are identifiers.
+holds_values <- function(x, is_first) {
+  if (!is.character(x)) return(TRUE)
+  text <- grep(".", utils::head(x, 300), value = TRUE, perl = TRUE)
+  are_ids <- any(grepl("^-?(0[0-9]+|[0-9]{16,})$", text, perl = TRUE))
+  !are_ids && cpp_count_values(text) >= length(text) * (if (is_first) 1 else 0.5)
 }
 
-# Text as numbers, or NULL if some of it is no number; `refuse(position, problem)` hears of that
-# first.
-parse_values <- function(text, dec, refuse = function(...) NULL) {
-  text <- tolower(text)
-  words <- match(text, names(logical_spellings))
-  text[!is.na(words)] <- logical_spellings[words[!is.na(words)]]
-  dec <- dec %||%
-    if (any(grepl(",", text, fixed = TRUE)) && !any(grepl(".", text, fixed = TRUE))) "," else "."
-  grouped <- grep(
-    sprintf("^[+-]?[1-9][0-9]{0,2}([%s' ][0-9]{3})+([%s][0-9]*)?$", chartr(".,", ",.", dec), dec),
-    text,
-    perl = TRUE
-  )
-  text[grouped] <- gsub(sprintf("[%s' ]", chartr(".,", ",.", dec)), "", text[grouped])
-  percent <- endsWith(text, "%")
-  text[percent] <- sub(" ?%$", "e-2", text[percent])
-  values <- suppressWarnings(as.numeric(if (dec == ",") chartr(".,", ",.", text) else text))
-  wrong <- match(TRUE, is.na(values) & !text %in% missing_spellings)
-  if (is.na(wrong)) values else refuse(wrong, "which is not a number")
-}
-
-# A column as numbers. If it is not, an error if it `must` be, and otherwise NULL.
-file_values <- function(raw, column, must) {
-  x <- raw$columns[[column]]
-  table <- raw$table
-  if (is.numeric(x) || is.logical(x)) {
-    return(x)
+# A numbered column as numbers. A field that is none is refused if they `must` all be, is NA if
+# `lenient`, and otherwise makes the result NULL.
+parse_values <- function(column, source, must, lenient, refuse) {
+  text <- tolower(column$labels)
+  has <- function(mark) any(grepl(mark, text, fixed = TRUE))
+  dec <- source$dec %||% if (has(",") && !has(".")) "," else "."
+  marks <- sprintf("[%s' ]", chartr(".,", ",.", dec))
+  grouped <- grep(sprintf("^[+-]?[1-9][0-9]{0,2}(%s[0-9]{3})+([%s][0-9]*)?$", marks, dec), text)
+  plain <- sub(" ?%$", "e-2", replace(text, grouped, gsub(marks, "", text[grouped])), perl = TRUE)
+  values <- suppressWarnings(as.numeric(if (dec == ",") chartr(".,", ",.", plain) else plain))
+  truth <- match(text, c("false", "true")) - 1
+  values[!is.na(truth)] <- truth[!is.na(truth)]
+  wrong <- column$labels[is.na(values) & !text %in% c("", "na", "nan", "#n/a")][1]
+  if (!is.na(wrong) && must) {
+    remedy <- "Mend it, leave it empty if it is unobserved, or set `skip` if it is the header."
+    refuse(wrong, paste0(quote_text(wrong), ", which is not a number,"), remedy)
   }
-  seen <- number_values(x, table$names[column])
-  check_utf8(seen$labels)
-  refuse <- function(
-    position,
-    problem,
-    remedy = "Mend it, or leave it empty if the cell is unobserved."
-  ) {
-    shown <- paste0(
-      "has ",
-      quote_text(seen$labels[position]),
-      " in column `",
-      table$names[column],
-      "`, ",
-      problem
-    )
-    refuse_field(table, match(position, seen$codes), shown, remedy)
+  marked <- grep(if (source$sep == ";") "[.,]" else ",", text, value = TRUE)
+  unclear <- length(marked) > 0 && all(grepl("^-?[1-9][0-9]{0,2}[.,][0-9]{3}$", marked))
+  if (all(unclear, is.null(source$dec), is.na(wrong), must | !lenient)) {
+    problem <- paste0(quote_text(marked[1]), ", whose mark could be for decimals or for thousands,")
+    refuse(marked[1], problem, "Name the decimal mark with `dec = \".\"` or `dec = \",\"`.")
   }
-  values <- parse_values(seen$labels, table$dec, if (must) refuse else function(...) NULL)
-  marked <- grep(if (table$sep == ";") "[.,]" else ",", seen$labels)
-  if (
-    !is.null(values) &&
-      is.null(table$dec) &&
-      length(marked) > 0 &&
-      all(grepl("^-?[1-9][0-9]{0,2}[.,][0-9]{3}$", seen$labels[marked]))
-  ) {
-    refuse(
-      marked[1],
-      "whose mark could be for decimals or for thousands",
-      "Name the decimal mark with `dec = \".\"` or `dec = \",\"`."
-    )
-  }
-  take(values, seen$codes)
+  logical <- lenient && all(!is.na(truth) | is.na(values))
+  if (is.na(wrong) || lenient) take(if (logical) as.logical(values) else values, column$codes)
 }
 
 # Only the order year, month, day is taken for a date: 01/02/2024 could be either of two.
-file_times <- function(x) {
-  if (!is.character(x)) {
-    return(x)
-  }
+parse_times <- function(x) {
   seen <- number_values(x, "")
   text <- sub("Z$", "", chartr("/T", "- ", seen$labels))
-  patterns <- c(
-    "%Y-%m-%d" = "",
-    "%Y-%m-%d %H:%M" = " \\d\\d?:\\d\\d",
-    "%Y-%m-%d %H:%M:%OS" = " \\d\\d?:\\d\\d:[0-9.]+"
-  )
-  for (format in names(patterns)) {
-    if (all(grepl(paste0("^\\d{4}-\\d\\d?-\\d\\d?", patterns[[format]], "$"), text, perl = TRUE))) {
-      times <- as.POSIXct(text, "UTC", format = format)
-      return((if (nzchar(patterns[[format]])) times else as.Date(times))[seen$codes])
-    }
-  }
-  x
+  clocks <- c("", " \\d\\d?:\\d\\d", " \\d\\d?:\\d\\d:[0-9.]+")
+  fits <- function(time) all(grepl(sprintf("^\\d{4}(-\\d\\d?){2}%s$", time), text, perl = TRUE))
+  clock <- Position(fits, clocks)
+  if (is.na(clock)) return(x)
+  times <- as.POSIXct(text, "UTC", format = paste0("%F", c("", " %H:%M", " %H:%M:%OS")[clock]))
+  (if (clock > 1) times else as.Date(times))[seen$codes]
 }

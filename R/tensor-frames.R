@@ -10,116 +10,111 @@ frame_cells <- function(x, options) {
     return(long_cells(formula_columns(terms, x, environment(options$formula)), options))
   }
   columns <- as.list(x)
-  any_numbers <- !is.null(options$transform)
-  if (is_wide(columns, any_numbers)) {
-    wide_cells(columns, row.names(x), any_numbers)
-  } else {
-    long_cells(guess_columns(columns, any_numbers), options)
+  numbers <- function(column, must = FALSE) {
+    values <- columns[[column]]
+    if ((is.numeric(values) || is.logical(values)) && NCOL(values) == 1) {
+      check_values(values, paste0("Column `", names(x)[column], "`"))
+    }
   }
+  table <- list(
+    names = names(x),
+    rows = nrow(x),
+    row_labels = function() factor(row.names(x), row.names(x)),
+    has_row_names = are_names(attr(x, "row.names")),
+    numbers = numbers,
+    labels = function(column, blanks = FALSE) columns[[column]]
+  )
+  table_cells(table, options)
 }
 
-is_value_column <- function(x, any_numbers) {
-  if (!is.numeric(x) || NCOL(x) != 1) {
-    return(is.logical(x) && NCOL(x) == 1)
-  }
-  any_numbers || suppressWarnings(min(x, na.rm = TRUE) >= 0 && max(x, na.rm = TRUE) <= 1)
-}
-
-# Numbers outside [0, 1] could be labels, so `transform` alone makes no table of them wide.
-is_wide <- function(columns, any_numbers) {
-  if (length(columns) < 2) {
-    return(FALSE)
-  }
-  for (column in columns[-1]) {
-    if (!is_value_column(column, any_numbers)) return(FALSE)
-  }
-  is_value_column(columns[[1]], FALSE) &&
-    all(vapply(columns, is_value_column, NA, FALSE)) ||
-    (length(columns) > 2 && has_row_labels(columns, any_numbers))
-}
-
-has_row_labels <- function(columns, any_numbers) {
-  first <- columns[[1]]
-  if (is_value_column(first, FALSE) || anyDuplicated(first)) {
-    return(FALSE)
-  }
-  !is.numeric(first) || !any_numbers || all(vapply(columns[-1], is_value_column, NA, FALSE))
-}
-
-wide_cells <- function(columns, row_names, any_numbers) {
-  dimnames <- list(row_names, NULL)
-  order <- seq_along(row_names)
-  if (has_row_labels(columns, any_numbers)) {
-    rows <- index_column(
-      if (is.factor(columns[[1]])) droplevels(columns[[1]]) else columns[[1]],
-      names(columns)[1]
-    )
-    dimnames <- stats::setNames(list(rows$labels, NULL), c(names(columns)[1], ""))
-    order <- order(rows$codes)
-    columns <- columns[-1]
-  }
-  dimnames[2] <- list(names(columns))
-  values <- unlist(lapply(columns, function(column) as.double(column)[order]), use.names = FALSE)
-  if (length(dimnames[[1]]) != length(order)) {
-    fail("Two rows of the wide table have the same label.", "Make the first column distinct.")
-  }
-  new_cells(complete_dimnames(dimnames, c(length(order), length(columns))), values)
-}
-
-as_term <- function(name) {
-  ifelse(make.names(name) == name, name, quote_code(name))
-}
-
-guess_columns <- function(columns, any_numbers) {
-  if (length(columns) == 0) {
-    check_dim(integer())
-  }
-  last <- length(columns)
-  if (is_value_column(columns[[last]], any_numbers)) {
-    return(list(modes = columns[-last], value = columns[[last]], value_name = names(columns)[last]))
-  }
-  if (is.numeric(columns[[last]]) && last > 1) {
-    terms <- as_term(names(columns))
-    range <- range(columns[[last]], na.rm = TRUE)
-    fail(
-      paste0(
-        "The last column, `",
-        names(columns)[last],
-        "`, ranges from ",
-        format(range[1]),
-        " to ",
-        format(range[2]),
-        ", outside [0, 1], so it is unclear what it is."
-      ),
-      paste0("If it is a mode, use the formula `~ ", paste(terms, collapse = " + "), "`."),
-      paste0(
-        "If it is the value, use `",
-        terms[last],
-        " ~ ",
-        paste(terms[-last], collapse = " + "),
-        "` with a `transform`, such as `fuzzy_linear()`."
-      )
-    )
-  }
-  list(modes = columns)
-}
-
+# `columns` has the `modes`, the `value` if there is one, and the `terms` that gave them.
 long_cells <- function(columns, options) {
   check_dim(rep(1, length(columns$modes)))
   names <- mode_names(names(columns$modes), length(columns$modes))
-  modes <- Map(index_column, columns$modes, names)
-  values <- if (is.null(columns$value)) {
+  modes <- stats::setNames(Map(index_column, columns$modes, names), names)
+  values <- if (is.null(columns[["value"]])) {
     rep(1, length(modes[[1]]$codes))
   } else {
-    check_values(columns$value, paste0("The value, `", columns$value_name, "`,"))
+    check_values(columns[["value"]], paste0("The value, `", columns$value_name, "`,"))
   }
-  cells <- new_cells(
-    stats::setNames(lapply(modes, `[[`, "labels"), names),
-    values,
-    unname(lapply(modes, `[[`, "codes")),
-    options$absent,
-    terms = columns$terms
-  )
+  index <- unname(lapply(modes, `[[`, "codes"))
+  cells <- new_cells(lapply(modes, `[[`, "labels"), values, index, options$absent)
+  cells$terms <- columns$terms
+  cells$exposure <- columns[["exposure"]]
+  cells$mode_values <- lapply(modes, `[[`, "times")
   cells$sorted <- !vapply(columns$modes, is.factor, NA)
   cells
+}
+
+# The column at `value`, if any, holds the values, and each of the others is a mode.
+long_table_cells <- function(table, value, options) {
+  modes <- setdiff(seq_along(table$names), value)
+  names <- mode_names(table$names[modes], length(modes))
+  columns <- list(
+    modes = stats::setNames(lapply(modes, table$labels), names),
+    terms = list(response = NULL, modes = lapply(stats::setNames(nm = names), as.name))
+  )
+  if (length(value) > 0) {
+    columns$value <- table$numbers(value, must = TRUE)
+    columns$value_name <- mode_names(table$names, length(table$names))[value]
+    columns$terms$response <- as.name(columns$value_name)
+  }
+  long_cells(columns, options)
+}
+
+# The columns at `values` are a matrix, whose rows the others label.
+wide_cells <- function(table, values, options) {
+  rows <- wide_rows(table, setdiff(seq_along(table$names), values))
+  dimnames <- c(rows$dimnames, list(table$names[values]))
+  dimnames <- complete_dimnames(dimnames, lengths(dimnames))
+  order <- order(rows$codes)
+  numbers <- lapply(values, function(column) as.double(table$numbers(column, must = TRUE))[order])
+  index <- if (anyDuplicated(rows$codes)) {
+    if (is.null(options$aggregate)) {
+      label <- quote_text(dimnames[[1]][rows$codes[anyDuplicated(rows$codes)]])
+      fail(
+        paste0("Two rows of the wide table have the same label, ", label, "."),
+        "Make the labels distinct, or merge the rows with `aggregate`."
+      )
+    }
+    list(rep(rows$codes[order], length(values)), rep(seq_along(values), each = table$rows))
+  }
+  new_cells(dimnames, unlist(numbers, use.names = FALSE), index)
+}
+
+# Several columns of labels are joined only if the first does not tell the rows apart.
+wide_rows <- function(table, labels) {
+  index <- function(x, name) index_column(if (is.factor(x)) droplevels(x) else x, name)
+  name <- c(table$names[labels], "")[1]
+  rows <- index(if (length(labels) > 0) table$labels(labels[1]) else table$row_labels(), name)
+  if (length(labels) > 1 && anyDuplicated(rows$codes)) {
+    parts <- lapply(labels, function(column) column_text(table, column))
+    rows <- index(do.call(paste, parts), name)
+  }
+  list(dimnames = stats::setNames(list(rows$labels), name), codes = rows$codes)
+}
+
+# Row by answer. A question that a row left open leaves all of its answers unobserved.
+survey_cells <- function(table, questions) {
+  rows <- wide_rows(table, setdiff(seq_along(table$names), questions))
+  answers <- lapply(questions, function(column) {
+    x <- table$labels(column, blanks = TRUE)
+    given <- which(if (is.factor(x)) !is.na(x) else !x %in% c(NA, ""))
+    mode <- if (is.factor(x) || length(given) > 0) index_column(x[given], table$names[column])
+    open <- setdiff(seq_len(table$rows), given)
+    levels <- seq_along(mode$labels)
+    check_stored(as.double(length(open)) * length(levels))
+    list(
+      labels = sprintf("%s=%s", table$names[column], mode$labels),
+      row = c(given, rep(open, length(levels))),
+      answer = c(mode$codes, rep(levels, each = length(open))),
+      value = rep(c(1, NA), c(length(given), length(open) * length(levels)))
+    )
+  })
+  part <- function(name) lapply(answers, `[[`, name)
+  before <- cumsum(c(0L, lengths(part("labels"))))[seq_along(answers)]
+  dimnames <- list(rows$dimnames[[1]], as.character(unlist(part("labels"))))
+  names(dimnames) <- c(sub("^$", "row", names(rows$dimnames)), "answer")
+  index <- list(rows$codes[unlist(part("row"))], unlist(Map(`+`, part("answer"), before)))
+  new_cells(complete_dimnames(dimnames, lengths(dimnames)), unlist(part("value")), index)
 }

@@ -106,6 +106,11 @@ check_separators <- function(sep, element_sep) {
   }
 }
 
+# ASCII characters that stand for themselves in a Perl pattern.
+as_pattern <- function(characters) {
+  paste0(sprintf("\\x%02x", utf8ToInt(characters)), collapse = "")
+}
+
 check_writable <- function(labels, mode, separators) {
   forbidden <- as_pattern(paste0(separators, "\r\n"))
   bad <- is.na(labels) |
@@ -177,12 +182,6 @@ read_program_cells <- function(
   encoding = "UTF-8"
 ) {
   check_separators(sep, element_sep)
-  if (!is.null(options$formula)) {
-    fail(
-      "`formula` needs named columns, which this format does not have.",
-      "Drop it, or use `format = \"table\"`."
-    )
-  }
   parsed <- engine(
     cpp_parse_cells,
     read_bytes(file, encoding),

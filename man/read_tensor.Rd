@@ -8,51 +8,78 @@ read_tensor(
   file,
   formula = NULL,
   ...,
-  format = "table",
+  format = NULL,
   threads = getOption("boxclust.threads", 2)
 )
 }
 \arguments{
 \item{file}{A string: the path of the file.}
 
-\item{formula}{A formula or \code{NULL}, as in \code{\link[=as_fuzzy_tensor]{as_fuzzy_tensor()}}. Without a header, the columns are
-\code{V1}, \code{V2} and so on.}
+\item{formula}{A formula or \code{NULL}, as in \code{\link[=as_box_tensor]{as_box_tensor()}}. Without a header, the columns of a
+table are \code{V1}, \code{V2} and so on.}
 
-\item{...}{The other arguments of \code{\link[=as_fuzzy_tensor]{as_fuzzy_tensor()}}, and these:
+\item{...}{The other arguments of \code{\link[=as_box_tensor]{as_box_tensor()}}, and these:
 \itemize{
-\item \code{sep}, a string: what parts the fields. Detected for a table, and a space otherwise.
+\item \code{sep}, a string: what parts the fields. Detected for tables, baskets and edges, and a space
+otherwise. A space stands for any run of them.
 \item \code{encoding}, a string, such as \code{"windows-1252"} or \code{"UTF-16"}. The default is \code{"UTF-8"}.
-\item For a table: \code{header}, a logical; \code{dec}, \code{"."} or \code{","}; \code{skip}, the number of lines above
-the table; \code{quote}, a string, \code{""} to take quotes as part of the labels.
+\item For tables, baskets and edges: \code{skip}, the number of lines above the data; \code{comment}, a
+string of characters that start a line to leave out, such as \code{"!"} for a GEO series matrix;
+\code{quote}, a string, \code{""} to take quotes as part of the labels.
+\item For tables: \code{header}, a logical; \code{dec}, \code{"."} or \code{","}.
 \item For \code{format = "nclusterbox"}: \code{boolean}, a logical, \code{TRUE} if lines have no value; and
 \code{element_sep}, a string, a comma by default.
 }}
 
-\item{format}{A string: \code{"table"} or \code{"nclusterbox"}.}
+\item{format}{A string: \code{"table"} or one of the other formats. \code{NULL} means \code{"mtx"} or \code{"tns"}
+for a file with that extension, and otherwise \code{"table"}.}
 
 \item{threads}{A whole number: the most threads to use. A forked process uses one.}
 }
 \value{
-A \code{fuzzy_tensor}.
+A \code{box_tensor}, which is also a \code{fuzzy_tensor} if its values lie in [0, 1].
 }
 \description{
-Reads CSV, TSV and their kin, plain or compressed with gzip, bzip2 or xz, by the rules that
-\code{\link[=as_fuzzy_tensor]{as_fuzzy_tensor()}} has for a data frame. It also reads the text format of the nclusterbox
-program, which \code{\link[=write_tensor]{write_tensor()}} describes.
+Reads CSV, TSV and their kin by the rules that \code{\link[=as_box_tensor]{as_box_tensor()}} has for a data frame, and the
+formats in which baskets, sparse tensors and graphs are published. A file may be compressed with
+gzip, bzip2 or xz, or be the one file of a zip archive. Where it is ambiguous, damaged or has a
+row with the wrong number of fields, the error says so: no row is dropped in silence.
 }
-\details{
-Labels are kept as typed, but for spaces around an unquoted one: \code{007} is not \code{7}, and \code{NA} is a
-label. A value may be a number or \code{TRUE} or \code{FALSE} in any case; if it is empty or \code{NA}, the cell
-is unobserved. A column inside a computed term is first converted to numbers, dates or times if
-it can be. \code{formula} may spell a column's name in another case.
+\section{Tables}{
 
-The separator, the decimal mark and the header are detected. A byte order mark, any line ending,
-empty rows and columns, and a title above the header do no harm. Where a file is ambiguous, or a
-row has the wrong number of fields, the error says so: no row is dropped in silence.
+Labels are kept as typed, but for spaces around an unquoted one: \code{007} is not \code{7}, and \code{NA} is a
+label. A value may be a number or \code{TRUE} or \code{FALSE} in any case. If it is empty, \code{NA}, \code{NaN} or
+\verb{#N/A}, the cell is unobserved; anything else, such as \verb{#REF!}, is an error. A column inside a
+computed term is first converted to numbers, dates or times if it can be. \code{formula} may spell a
+column's name in another case.
+
+The separator, the decimal mark and the header are detected. A table that is all text needs
+\code{header} or a formula, as its first row could be either names or data. A byte order mark, any
+line ending, empty rows and columns, and a title above the header do no harm. A first column
+without a heading holds row names.
 }
+
+\section{Other formats}{
+\tabular{lll}{
+   \code{format} \tab A line holds \tab The tensor \cr
+   \code{"baskets"} \tab The items of a basket, of any length or padded \tab \code{basket} by \code{item}, 0 or 1 \cr
+   \code{"edges"} \tab \code{from}, \code{to}, and perhaps \code{weight} and \code{time} \tab \code{from} by \code{to}, with any weight \cr
+   \code{"mtx"} \tab An entry of a real Matrix Market matrix \tab That matrix, of its declared size \cr
+   \code{"tns"} \tab Indices from 1 and a value, as in FROSTT \tab A mode an index, up to its largest \cr
+   \code{"nclusterbox"} \tab What \code{\link[=write_tensor]{write_tensor()}} describes \tab A mode a field \cr
+}
+
+
+Edge lists have \verb{#} or \verb{\%} comments, as SNAP's and KONECT's do, and take a \code{formula}. If the
+third column is not a weight, use \code{~ from + to}.
+}
+
 \examples{
 file <- tempfile(fileext = ".csv")
 write.csv2(nyc_routes, file, row.names = FALSE)
 read_tensor(file)
 read_tensor(file, service ~ carrier + dest, aggregate = "max")
+
+writeLines(c("bread milk", "bread eggs tea", "milk"), file)
+read_tensor(file, format = "baskets")
 }

@@ -221,6 +221,81 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_has_zero_byte
+bool cpp_has_zero_byte(const Rcpp::RawVector& bytes);
+RcppExport SEXP _boxclust_cpp_has_zero_byte(SEXP bytesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type bytes(bytesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_has_zero_byte(bytes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_split_rows
+Rcpp::List cpp_split_rows(const Rcpp::List& source, double most);
+RcppExport SEXP _boxclust_cpp_split_rows(SEXP sourceSEXP, SEXP mostSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< double >::type most(mostSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_split_rows(source, most));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_check_table
+Rcpp::List cpp_check_table(const Rcpp::List& source, double width, const std::string& copy);
+RcppExport SEXP _boxclust_cpp_check_table(SEXP sourceSEXP, SEXP widthSEXP, SEXP copySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< double >::type width(widthSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type copy(copySEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_check_table(source, width, copy));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_detect_separator
+std::string cpp_detect_separator(const Rcpp::List& source, bool ragged);
+RcppExport SEXP _boxclust_cpp_detect_separator(SEXP sourceSEXP, SEXP raggedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< bool >::type ragged(raggedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_detect_separator(source, ragged));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_find_top
+Rcpp::List cpp_find_top(const Rcpp::List& source, const Rcpp::CharacterVector& wanted);
+RcppExport SEXP _boxclust_cpp_find_top(SEXP sourceSEXP, SEXP wantedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type wanted(wantedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_find_top(source, wanted));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_count_values
+double cpp_count_values(const Rcpp::CharacterVector& fields);
+RcppExport SEXP _boxclust_cpp_count_values(SEXP fieldsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type fields(fieldsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_values(fields));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_read_matrix_market
+Rcpp::List cpp_read_matrix_market(const Rcpp::List& source);
+RcppExport SEXP _boxclust_cpp_read_matrix_market(SEXP sourceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type source(sourceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_read_matrix_market(source));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_stream_new
 SEXP cpp_stream_new(const std::vector<std::string>& modes, double window, int window_unit);
 RcppExport SEXP _boxclust_cpp_stream_new(SEXP modesSEXP, SEXP windowSEXP, SEXP window_unitSEXP) {
@@ -398,14 +473,24 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_file_has
-bool cpp_file_has(const std::string& path, char sought);
-RcppExport SEXP _boxclust_cpp_file_has(SEXP pathSEXP, SEXP soughtSEXP) {
+// cpp_unpack
+SEXP cpp_unpack(const Rcpp::RawVector& bytes, const std::string& method);
+RcppExport SEXP _boxclust_cpp_unpack(SEXP bytesSEXP, SEXP methodSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const std::string& >::type path(pathSEXP);
-    Rcpp::traits::input_parameter< char >::type sought(soughtSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_file_has(path, sought));
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type bytes(bytesSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_unpack(bytes, method));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_crc32
+Rcpp::RawVector cpp_crc32(const Rcpp::RawVector& bytes);
+RcppExport SEXP _boxclust_cpp_crc32(SEXP bytesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type bytes(bytesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_crc32(bytes));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -438,6 +523,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_boxclust_cpp_select", (DL_FUNC) &_boxclust_cpp_select, 6},
     {"_boxclust_cpp_fit", (DL_FUNC) &_boxclust_cpp_fit, 4},
     {"_boxclust_cpp_nclusterbox", (DL_FUNC) &_boxclust_cpp_nclusterbox, 7},
+    {"_boxclust_cpp_has_zero_byte", (DL_FUNC) &_boxclust_cpp_has_zero_byte, 1},
+    {"_boxclust_cpp_split_rows", (DL_FUNC) &_boxclust_cpp_split_rows, 2},
+    {"_boxclust_cpp_check_table", (DL_FUNC) &_boxclust_cpp_check_table, 3},
+    {"_boxclust_cpp_detect_separator", (DL_FUNC) &_boxclust_cpp_detect_separator, 2},
+    {"_boxclust_cpp_find_top", (DL_FUNC) &_boxclust_cpp_find_top, 2},
+    {"_boxclust_cpp_count_values", (DL_FUNC) &_boxclust_cpp_count_values, 1},
+    {"_boxclust_cpp_read_matrix_market", (DL_FUNC) &_boxclust_cpp_read_matrix_market, 1},
     {"_boxclust_cpp_stream_new", (DL_FUNC) &_boxclust_cpp_stream_new, 3},
     {"_boxclust_cpp_stream_facts", (DL_FUNC) &_boxclust_cpp_stream_facts, 1},
     {"_boxclust_cpp_stream_push", (DL_FUNC) &_boxclust_cpp_stream_push, 5},
@@ -453,7 +545,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_boxclust_cpp_describe_tensor", (DL_FUNC) &_boxclust_cpp_describe_tensor, 2},
     {"_boxclust_cpp_parse_cells", (DL_FUNC) &_boxclust_cpp_parse_cells, 6},
     {"_boxclust_cpp_parse_boxes", (DL_FUNC) &_boxclust_cpp_parse_boxes, 5},
-    {"_boxclust_cpp_file_has", (DL_FUNC) &_boxclust_cpp_file_has, 2},
+    {"_boxclust_cpp_unpack", (DL_FUNC) &_boxclust_cpp_unpack, 2},
+    {"_boxclust_cpp_crc32", (DL_FUNC) &_boxclust_cpp_crc32, 1},
     {"_boxclust_cpp_is_special_file", (DL_FUNC) &_boxclust_cpp_is_special_file, 1},
     {NULL, NULL, 0}
 };

@@ -1,5 +1,3 @@
-#include <fstream>
-
 #include "convert.h"
 #include "engine/input/text_format.h"
 #include "runner.h"
@@ -39,15 +37,4 @@ Rcpp::List cpp_parse_boxes(const Rcpp::RawVector& bytes, const std::string& sep,
   Rcpp::List labels = string_lists_to_r(parsed.labels);
   labels.names() = modes;
   return boxes_to_r(parsed.boxes, labels);
-}
-
-// [[Rcpp::export(rng = false)]]
-bool cpp_file_has(const std::string& path, char sought) {
-  std::ifstream file(path, std::ios::binary);
-  std::string chunk(1U << 16U, '\0');
-  while (file.read(chunk.data(), static_cast<std::streamsize>(chunk.size())).gcount() > 0) {
-    check_interrupt();
-    if (chunk.find(sought) < static_cast<std::size_t>(file.gcount())) return true;
-  }
-  return false;
 }

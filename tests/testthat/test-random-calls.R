@@ -145,7 +145,8 @@ check_random_file <- function() {
     or_odd(pick(NULL, value ~ user + item)),
     format = or_odd(pick("table", "nclusterbox"))
   )
-  if (!all(as.array(tensor) <= 1, na.rm = TRUE)) "value out of range"
+  in_range <- all(as.array(tensor) >= 0, as.array(tensor) <= 1, na.rm = TRUE)
+  if (in_range != inherits(tensor, "fuzzy_tensor")) "wrong class for its values"
 }
 
 test_that("random calls end in a correct result or one of our errors", {

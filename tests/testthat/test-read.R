@@ -56,13 +56,13 @@ test_that("files as people save them give the clean result", {
     sub("0.25", "25%", sub(",1$", ",true", clean))
   )
   for (lines in variants) {
-    for (end in c("\n", "\r\n", "\r")) {
+    for (end in c("\n", "\r\n", "\r", "\r\r\n")) {
       expect_identical(read_text(lines, end = end), read_text(clean))
     }
   }
   expect_identical(
     read_text(c("USER,Item,Value", clean[-1]), value ~ user + item),
-    read_text(clean)
+    read_text(clean, value ~ user + item)
   )
 })
 
@@ -96,7 +96,7 @@ test_that("a row of the wrong width is an error with its line, wherever it is", 
 
 test_that("a late label among whole numbers is kept as typed", {
   lines <- c("id,item,value", paste0(1:5000, ",x,1"))
-  for (label in c("007", "+7", "7.0", "1e3", "NA", "x7", "12345678901234567890")) {
+  for (label in c("007", "-007", "-0", "+7", "7.0", "1e3", "NA", "x7", "12345678901234567890")) {
     ids <- dimnames(read_text(append(lines, paste0(label, ",x,1"), 2345)))$id
     expect_identical(setdiff(ids, 1:5000), label)
   }
@@ -104,12 +104,17 @@ test_that("a late label among whole numbers is kept as typed", {
 
 test_that("the first row is never lost", {
   triples <- c("ann,likes,bo", "ann,knows,cy", "bo,likes,cy")
-  expect_identical(nrow(as.data.frame(read_text(triples))), 3L)
-  expect_identical(nrow(as.data.frame(read_text(c("subject,verb,object", triples)))), 3L)
-  expect_refusal(read_text(c("di,helps,ed", triples)), "`header = TRUE` or `header = FALSE`")
+  for (first in c("ann,team,cy", "admin,db,user", "subject,verb,object", "di,helps,ed")) {
+    expect_refusal(read_text(c(first, triples)), "`header = TRUE` or `header = FALSE`")
+  }
+  named <- c("subject,verb,object", triples)
+  expect_identical(sum(as.array(read_text(named, header = TRUE))), 3)
+  expect_identical(sum(as.array(read_text(c("Facts", named), ~ subject + object))), 3)
+  expect_refusal(read_text(c("a,x,#REF!", "a,y,1", "b,y,1")), "Line 1 ")
   expect_identical(nrow(as.data.frame(read_text(c("di,helps,ed", triples), header = FALSE))), 4L)
   expect_identical(unname(as.array(read_text(clean[-1]))), unname(as.array(read_text(clean))))
-  expect_refusal(read_text(c("from,to", "a,b", "from,to", "b,c")), "header")
+  twice <- c("from,to", "a,b", "from,to", "b,c")
+  expect_refusal(read_text(twice, ~ from + to), "Line 3 repeats the header")
 })
 
 test_that("an ambiguous number is not guessed", {
@@ -130,8 +135,7 @@ test_that("wide tables are read", {
   }
   wide <- c("gene,s1,s2", "a,0.5,1", "b,0,0", "c,1,0.5")
   expect_refusal(read_text(c(wide, "d,ca 0.5,1")), "Line 5 .*not a number")
-  expect_refusal(read_text(c(wide, "d,1.5,1")), "from 0 to 1.5")
-  expect_refusal(read_text(c("value,user,item", "0.5,a,x", "1,a,y")), "`value ~ .`")
+  expect_identical(as.array(read_text(c(wide, "d,1.5,1")))["d", ], c(s1 = 1.5, s2 = 1))
   expect_identical(unname(as.array(read_text(c("1 0 1", "0 1 1")))), rbind(c(1, 0, 1), c(0, 1, 1)))
 })
 
@@ -141,6 +145,132 @@ test_that("computed terms see numbers and dates", {
     tensor <- read_text(lines, I(n / 4) ~ format(day, "%m") + id)
     expect_identical(unname(dimnames(tensor)), list(c("01", "02"), "01"))
     expect_identical(as.vector(as.array(tensor)), c(0.5, 1))
+  }
+})
+
+test_that("a quote that is left open is an error with its line", {
+  lines <- c("user,value,size", paste0("u", 1:5000, ",1,small"))
+  for (line in c(2, 151, 5001)) {
+    open <- replace(lines, line, "u,1,\"12 inch")
+    expect_refusal(read_text(open), paste("Line", line, "opens a quote"))
+    expect_identical(sum(as.array(read_text(open, quote = ""))), 5000)
+  }
+  closed <- replace(lines, c(151, 300), c("u,1,\"12 inch", "v,1,15\""))
+  expect_refusal(read_text(closed), "Line 151 opens a quote")
+})
+
+test_that("only the spellings of a missing value are unobserved", {
+  lines <- c("user,item,value", paste0("u", 1:3000, ",x,0.5"))
+  for (word in c("", "NA", "NaN", "#N/A")) {
+    tensor <- read_text(replace(lines, 2001, paste0("v,x,", word)))
+    expect_identical(sum(is.na(as.array(tensor))), 1L)
+  }
+  for (word in c("#REF!", "#DIV/0!", "#VALUE!", "#NUM!", "1.#IND", "null", "-")) {
+    expect_refusal(read_text(replace(lines, 2001, paste0("v,x,", word))), "Line 2001 .*a number")
+  }
+})
+
+test_that("long identifiers stay apart", {
+  ids <- c("1234567890123456788", "1234567890123456789")
+  expect_identical(dimnames(read_text(c("id,item,value", paste0(ids, ",x,1"))))$id, ids)
+})
+
+test_that("every stream of a compressed file is read, and a cut is an error", {
+  lines <- c("user,item,value", paste0("u", 1:20000, ",i", 1:7, ",1"))
+  for (open in list(gzfile, bzfile, xzfile)) {
+    parts <- lapply(list(lines[1:9], lines[-(1:9)]), function(part) {
+      pack_bytes(charToRaw(paste0(part, "\n", collapse = "")), open)
+    })
+    whole <- unlist(parts)
+    expect_identical(read_tensor(bytes_file(whole)), read_text(lines))
+    for (size in c(length(parts[[1]]) + 1, round(length(whole) * 1:9 / 10), length(whole) - 1)) {
+      expect_refusal(read_tensor(bytes_file(whole[seq_len(size)])), "cut short")
+    }
+  }
+})
+
+test_that("a zip archive gives its one table", {
+  skip_if_not(nzchar(Sys.which("zip")))
+  archive <- withr::local_tempfile(fileext = ".zip")
+  utils::zip(archive, text_file(clean), "-jq0")
+  expect_identical(read_tensor(archive), read_text(clean))
+  bytes <- readBin(archive, raw(), 1e4)
+  expect_refusal(read_tensor(bytes_file(utils::head(bytes, -30))), "zip archive is cut short")
+  bytes[grepRaw("0.25", bytes, fixed = TRUE) + 2] <- charToRaw("7")
+  expect_refusal(read_tensor(bytes_file(bytes)), "damaged")
+  utils::zip(archive, text_file(clean), "-jq")
+  expect_refusal(read_tensor(archive), "zip archive or a workbook")
+})
+
+test_that("published matrices give the matrix, or name the argument that does", {
+  counts <- matrix(c(5, 0, 12, 7, 3, 0), 3, dimnames = list(c("g1", "g2", "g3"), c("s1", "s2")))
+  expect_counts <- function(tensor) {
+    expect_identical(unname(dimnames(tensor)), dimnames(counts))
+    expect_identical(as.vector(as.array(tensor)), as.vector(counts))
+  }
+  rows <- paste(rownames(counts), counts[, 1], counts[, 2], sep = "\t")
+  expect_counts(read_text(c("s1\ts2", rows)))
+  geo <- c(
+    "!Series_title\t\"A study\"",
+    "!Sample_title\t\"one\"\t\"two\"",
+    "!series_matrix_table_begin",
+    "\"ID_REF\"\t\"s1\"\t\"s2\"",
+    sub("^(g.)", "\"\\1\"", rows),
+    "!series_matrix_table_end"
+  )
+  expect_refusal(read_text(geo), "`comment`")
+  expect_counts(read_text(geo, comment = "!"))
+  biom <- c("# From a biom file", "#OTU ID\ts1\ts2\ttaxonomy", paste0(rows, "\tk__A; p__B"))
+  expect_refusal(read_text(biom), "`layout = \"wide\"`")
+  expect_counts(read_text(biom, layout = "wide"))
+})
+
+test_that("a random file gives exactly its table or an error", {
+  withr::local_seed(14)
+  pool <- c(
+    "ann", "Bo Li", "007", "7", "-7", "1.50", "NA", "a,b", "c;d", "e\tf", "12\"", "\"hi\" x",
+    "two\nlines", "Zo\u00eb", "#1", " x", "C:\\", "p|q"
+  )
+  damages <- c("none", "none", "none", "short", "quote", "word", "cut")
+  for (case in 1:200) {
+    count <- sample(c(1:5, 40, 300), 1)
+    rows <- unique(data.frame(
+      user = sample(sample(pool, 5), count, TRUE),
+      item = sample(c(sample(pool, 2), 1:99), count, TRUE)
+    ))
+    rows$value <- c(0.5, sample(c(0, 0.25, 1, NA), nrow(rows) - 1, TRUE))
+    sep <- sample(c(",", ";", "\t", "|", " "), 1)
+    always <- stats::runif(1) < 0.3
+    quoted <- function(x) {
+      ifelse(always | grepl("[,;\t| \"\n]", x), paste0("\"", gsub("\"", "\"\"", x), "\""), x)
+    }
+    values <- if (sep == ";") chartr(".", ",", rows$value) else rows$value
+    header <- sample(c(identity, toupper), 1)[[1]](paste("user", "item", "value", sep = sep))
+    lines <- paste(quoted(rows$user), quoted(rows$item), values, sep = sep)
+    # If the only row is too long, it has a row name.
+    damage <- sample(c(damages, if (nrow(rows) > 1) "long"), 1)
+    at <- sample(length(lines), 1)
+    lines[at] <- switch(
+      damage,
+      short = paste("u", "1", sep = sep),
+      long = paste(lines[at], "1", sep = sep),
+      quote = paste("u", "i", "\"1", sep = sep),
+      word = paste("u", "i", "#REF!", sep = sep),
+      lines[at]
+    )
+    lines <- c(if (stats::runif(1) < 0.3) "Ratings", header, lines)
+    end <- sample(c("\n", "\r\n", "\r", "\r\r\n"), 1)
+    bytes <- charToRaw(enc2utf8(paste0(lines, end, collapse = "")))
+    # A plain file that is cut at the end of a row is a whole, shorter table.
+    open <- sample(c(gzfile, bzfile, xzfile, if (damage != "cut") c(file, file)), 1)[[1]]
+    bytes <- pack_bytes(bytes, open)
+    if (damage == "cut") bytes <- bytes[seq_len(sample(length(bytes) - 1, 1))]
+    read <- function() read_tensor(bytes_file(bytes), value ~ user + item)
+    if (damage == "none") {
+      expect_identical(as.array(read()), as.array(as_fuzzy_tensor(rows, value ~ user + item)))
+    } else {
+      expect_error(read(), class = "boxclust_error")
+    }
   }
 })
 

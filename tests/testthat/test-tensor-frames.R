@@ -65,3 +65,56 @@ test_that("an event log becomes a tensor of counts in one call", {
     tensor
   )
 })
+
+# What a data frame gives, which a file of it must give too.
+dim_of_both <- function(x, ...) {
+  file <- withr::local_tempfile()
+  utils::write.csv(x, file, row.names = is.character(attr(x, "row.names")))
+  dim_or_error <- function(read, data) {
+    tryCatch(dim(read(data, transform = fuzzy_rank(), ...)), boxclust_error = conditionMessage)
+  }
+  found <- dim_or_error(as_fuzzy_tensor, x)
+  testthat::expect_identical(dim_or_error(read_tensor, file), found)
+  found
+}
+
+test_that("a wide table is a matrix or an error that shows both readings", {
+  both <- "`layout = \"wide\"`(.|\n)*`layout = \"long\"`"
+  expect_identical(dim_of_both(datasets::USJudgeRatings), c(43L, 12L))
+  expect_identical(dim_of_both(datasets::mtcars), c(32L, 11L))
+  counts <- data.frame(gene = c("a", "b", "c"), s1 = c(4, 0, 9), s2 = c(2, 2, 7), s3 = c(0, 5, 3))
+  for (wide in list(counts, cbind(counts[1], counts[-1] / 10))) {
+    expect_identical(dim_of_both(wide), c(3L, 3L))
+    twice <- wide[c(1:3, 1), ]
+    expect_match(dim_of_both(twice), both)
+    expect_match(dim_of_both(twice, layout = "wide"), "same label, \"a\"")
+    expect_identical(dim_of_both(twice, layout = "wide", aggregate = "mean"), c(3L, 3L))
+    described <- cbind(id = c("x", "y", "z"), wide)
+    expect_match(dim_of_both(described), both)
+    expect_identical(dim_of_both(described, layout = "wide"), c(3L, 3L))
+  }
+  expect_match(dim_of_both(counts[-1]), both)
+  expect_identical(dim_of_both(counts[-1], layout = "wide"), c(3L, 3L))
+  flags <- data.frame(user = c("a", "b", "c"), flag = c(0, 1, 1), value = c(0.5, 1, 0.2))
+  expect_match(dim_of_both(flags), both)
+  expect_identical(dim_of_both(flags, layout = "long"), c(3L, 2L))
+  expect_refusal(read_text(c("1 1 1 0.5", "2 1 1 1", "3 1 1 0.2")), both)
+  expect_refusal(read_text(c("4 0 9 2", "2 2 7 0", "0 5 3 8")), both)
+})
+
+test_that("the values are the one column that can hold them", {
+  rows <- data.frame(score = c(0.5, 1, 0.2), user = c("a", "a", "b"), item = c("x", "y", "x"))
+  expect_identical(dim_of_both(rows), c(2L, 2L))
+  expect_identical(as.array(as_fuzzy_tensor(rows)), as.array(as_fuzzy_tensor(rows, score ~ .)))
+  expect_identical(dim_of_both(cbind(rows[c(2, 3, 1)], note = "ok")), c(2L, 2L, 1L))
+  expect_match(dim_of_both(cbind(rows, dose = 1.5, note = "ok")), "`score ~ user \\+ item")
+})
+
+test_that("a survey is row by answer, and an open question is unobserved", {
+  survey <- data.frame(a = c("y", "n", NA), b = c("u", "u", "v"), c = "k", stringsAsFactors = TRUE)
+  expected <- rbind(c(0, 1, 1, 0, 1), c(1, 0, 1, 0, 1), c(NA, NA, 0, 1, 1))
+  dimnames(expected) <- list(row = 1:3, answer = c("a=n", "a=y", "b=u", "b=v", "c=k"))
+  expect_identical(as.array(as_fuzzy_tensor(survey, layout = "wide")), expected)
+  lines <- c("a,b,c", "y,u,k", "n,u,k", ",v,k")
+  expect_identical(as.array(read_text(lines, header = TRUE, layout = "wide")), expected)
+})

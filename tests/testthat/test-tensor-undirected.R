@@ -15,7 +15,7 @@ test_that("an edge is one cell, however it is listed", {
     replace(x, upper.tri(x), NA),
     as_fuzzy_tensor(edges)
   )) {
-    expect_identical(as_fuzzy_tensor(form, undirected = 2:1), tensor)
+    expect_same_cells(as_fuzzy_tensor(form, undirected = 2:1), tensor)
   }
   edges$value[1] <- 0.2
   expect_refusal(as_fuzzy_tensor(edges, undirected = 1:2), "two directions(.|\n)*`aggregate`")

@@ -1,0 +1,69 @@
+read_basket_cells <- function(source, options) {
+  rows <- cpp_split_rows(source, Inf)
+  if (length(rows$lines) == 0) refuse_empty()
+  check_utf8(rows$fields)
+  modes <- list(basket = rep(seq_along(rows$lines), rows$widths), item = rows$fields)
+  c(long_cells(list(modes = lapply(modes, `[`, nzchar(rows$fields))), options), repeats = "max")
+}
+
+read_edge_cells <- function(source, options) {
+  width <- max(cpp_split_rows(source, 1)$widths, 2)
+  names <- c("from", "to", "weight", "time", paste0("V", 4 + seq_len(width)))
+  table <- read_table(source, names[seq_len(width)])
+  # A header would become an edge between two vertices that no other edge has.
+  ids <- c(cpp_split_rows(source, 2)$fields, "", "")[c(1, 2, width + 1, width + 2)]
+  is_named <- cpp_count_values(ids[1:2]) == 0 && all(grepl("^[0-9]+$", ids[3:4]))
+  if (source$may_have_title && (is_named || tolower(ids[2]) %in% c("to", "target"))) {
+    refuse_line(table$lines[1], "looks like a header", "Set `skip`, to 0 if it is an edge.")
+  }
+  options$formula <- options$formula %||% if (width > 2) weight ~ from + to else ~ from + to
+  formula_file_cells(table, options)
+}
+
+# The first columns of a table as indices, none above its mode's `size`.
+read_indices <- function(table, size) {
+  lapply(seq_along(size), function(mode) {
+    index <- table$values(mode, must = TRUE)
+    wrong <- match(TRUE, is.na(index) | index < 1 | index > size[mode] | index != trunc(index))
+    if (is.na(wrong)) return(as.integer(index))
+    remedy <- paste0("It must be a whole number from 1 to ", format_count(size[mode]), ".")
+    refuse_line(table$lines[wrong], paste("has the index", index[wrong]), remedy)
+  })
+}
+
+read_tns_cells <- function(source, options) {
+  modes <- max(cpp_split_rows(source, 1)$widths, 3) - 1
+  table <- read_table(source, c(paste0("mode", seq_len(modes)), "value"))
+  index <- read_indices(table, rep(limits$elements, modes))
+  dimnames <- complete_dimnames(NULL, vapply(index, max, 0))
+  new_cells(dimnames, table$values(modes + 1, must = TRUE), index, options$absent)
+}
+
+read_mtx_cells <- function(source, options) {
+  mtx <- cpp_read_matrix_market(source)
+  check_dim(mtx$dim)
+  source[c("comment", "skip")] <- list("%", mtx$size_line)
+  names <- c(if (!mtx$dense) c("row", "column"), if (mtx$has_values) "value")
+  no_rows <- list(rows = 0, values = function(...) numeric())
+  table <- if (mtx$has_rows) read_table(source, names) else no_rows
+  if (table$rows != mtx$entries) {
+    counts <- paste(format_count(mtx$entries), "entries, and there are", format_count(table$rows))
+    refuse_line(mtx$size_line, paste("declares", counts), "The file may be cut short.")
+  }
+  dimnames <- complete_dimnames(NULL, mtx$dim)
+  values <- if (mtx$has_values) as.double(table$values(length(names), TRUE)) else rep(1, table$rows)
+  index <- if (mtx$dense) array_indices(mtx$dim, mtx$mirror) else read_indices(table, mtx$dim)
+  off <- which(mtx$mirror != 0 & index[[1]] != index[[2]])
+  stray <- off[match(TRUE, diff(index[[1]][off] > index[[2]][off]) != 0) + 1]
+  if (!is.na(stray)) refuse_line(table$lines[stray], "is in the triangle that symmetry implies")
+  index <- Map(function(own, other) c(own, other[off]), index, rev(index))
+  absent <- if (mtx$dense) 0 else options$absent
+  cells <- new_cells(dimnames, c(values, mtx$mirror * values[off]), index, absent)
+  c(cells, repeats = if (mtx$has_values) "sum" else "max")
+}
+
+# An array goes down each column: from its top, from the diagonal, or, if skew, from below that.
+array_indices <- function(dim, mirror) {
+  tops <- if (mirror == 0) rep(1L, dim[2]) else seq_len(dim[2]) + (mirror < 0)
+  list(sequence(dim[1] - tops + 1, tops), rep(seq_len(dim[2]), dim[1] - tops + 1))
+}

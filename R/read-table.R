@@ -1,0 +1,120 @@
+# A file's bytes and how to split them. Of two arguments with one name, the first holds.
+open_text <- function(file, given, threads, ragged = FALSE) {
+  given <- c(given, list(encoding = "UTF-8", quote = "\"", comment = ""))
+  source <- list(
+    skip = check_count(given$skip %||% 0, 0, FALSE, "skip"),
+    may_have_title = is.null(given$skip),
+    quote = check_choice(given$quote, c("\"", "'", ""), "quote"),
+    comment = check_marks(given$comment, "*", "comment", "punctuation, such as \"#\""),
+    header = if (!is.null(given$header)) check_flag(given$header, "header"),
+    dec = if (!is.null(given$dec)) check_choice(given$dec, c(".", ","), "dec"),
+    threads = usable_threads(threads),
+    bytes = read_bytes(file, given$encoding)
+  )
+  if (cpp_has_zero_byte(source$bytes)) refuse_encoding()
+  sep <- given$sep %||% cpp_detect_separator(source, ragged)
+  c(source, sep = check_marks(sep, "", "sep", "one character, such as \",\" or \"\\t\""))
+}
+
+check_marks <- function(x, times, arg, wanted) {
+  pattern <- paste0("^[^[:alnum:]\"\r\n.[:^ascii:]]", times, "\\z")
+  if (is_string(x) && grepl(pattern, x, perl = TRUE)) x else refuse_argument(arg, wanted, x)
+}
+
+refuse_empty <- function() {
+  fail("The file has no rows of data.", "Check the step that wrote it, and `header` and `skip`.")
+}
+
+refuse_line <- function(line, problem, ...) {
+  fail(paste0("Line ", format(line, scientific = FALSE), " ", problem, "."), ...)
+}
+
+# fread() parses a copy whose rows were checked, and must find just those: see rows.h.
+fread_columns <- function(source, width, as_text = FALSE) {
+  copy <- tempfile()
+  on.exit(unlink(copy))
+  checked <- cpp_check_table(source, width, enc2native(copy))
+  if (length(checked$lines) == 0) refuse_empty()
+  types <- sub("empty", "character", checked$types)
+  # With a semicolon, a point may be a thousands mark, which parse_values() must judge.
+  unsure <- source$sep == ";" || identical(source$dec, ",")
+  types[as_text | types == "numeric" & unsure] <- "character"
+  # A warning is kept for later, as leaving fread() early would make its next call warn.
+  complaints <- NULL
+  columns <- withCallingHandlers(
+    explain_failure(problem = "The file could not be read as a table.", data.table::fread(
+      file = copy, sep = "\t", dec = ".", header = FALSE, skip = 0,
+      colClasses = types, na.strings = "NA", strip.white = FALSE, encoding = "UTF-8",
+      data.table = FALSE, nThread = source$threads, showProgress = FALSE, verbose = FALSE
+    )),
+    warning = function(warning) {
+      complaints <<- c(complaints, conditionMessage(warning))
+      invokeRestart("muffleWarning")
+    }
+  )
+  if (length(complaints) > 0 || nrow(columns) != length(checked$lines)) {
+    line <- checked$lines[min(nrow(columns) + 1, length(checked$lines))]
+    refuse_line(line, "or one above it could not be read", complaints)
+  }
+  c(checked, list(columns = as.list(columns)))
+}
+
+# A column of text with its labels numbered. fread() leaves quotes doubled.
+number_text <- function(x) {
+  seen <- number_values(x, "")
+  check_utf8(seen$labels)
+  seen$labels <- gsub("\"\"", "\"", replace(seen$labels, is.na(seen$labels), "NA"), fixed = TRUE)
+  as_numbered(list(codes = seen$codes, values = seen$labels, labels = seen$labels))
+}
+
+# The `table` that table_cells() describes, with the `lines` of its rows and two more functions:
+# `text(column)`, and `values(column, must)`, which is NULL unless every field is a value.
+read_table <- function(source, names, header = TRUE) {
+  read <- fread_columns(source, length(names))
+  used <- which(read$types != "empty" | header & nzchar(names))
+  rows <- length(read$lines)
+  get <- column_getters(source, read, names, used[1])
+  first <- if (header && read$types[used[1]] == "character") get$typed(used[1])$labels
+  if (names[used[1]] %in% first) {
+    again <- match(TRUE, Reduce(`&`, lapply(used, function(at) get$text(at) == names[at])))
+    if (!is.na(again)) refuse_line(read$lines[again], "repeats the header", "Remove it.")
+  }
+  row_names <- if (!nzchar(names[used[1]]) && !anyDuplicated(get$text(used[1]))) used[1]
+  used <- setdiff(used, row_names)
+  table <- lapply(get, function(getter) function(column, ...) getter(used[column], ...))
+  table$row_labels <- function() if (is.null(row_names)) seq_len(rows) else get$labels(row_names)
+  table$has_row_names <- !is.null(row_names) && are_names(get$text(row_names))
+  c(table, list(names = names[used], rows = rows, lines = read$lines))
+}
+
+column_getters <- function(source, read, names, first) {
+  columns <- lapply(read$columns, function(x) if (is.character(x)) number_text(x) else x)
+  # Only integers are sure to print as they were typed, so other numbers are read again as text.
+  typed <- function(at) {
+    if (is.double(columns[[at]])) {
+      again <- vapply(columns, is.double, NA)
+      reread <- fread_columns(source, length(names), again)$columns
+      columns[again] <<- lapply(reread[again], number_text)
+    }
+    columns[[at]]
+  }
+  text <- function(at) if (is.integer(typed(at))) as.character(typed(at)) else unnumber(typed(at))
+  refuse <- function(at, label, problem, ...) {
+    line <- read$lines[match(label, text(at))]
+    refuse_line(line, paste0("has ", problem, " in column `", names[at], "`"), ...)
+  }
+  labels <- function(at, blanks = FALSE) {
+    if (!blanks && is.list(typed(at)) && "" %in% typed(at)$labels) {
+      refuse(at, "", "no label", "Fill it in, drop the column with a formula, or set `format`.")
+    }
+    if (blanks) replace(text(at), text(at) == "NA", NA) else typed(at)
+  }
+  values <- function(at, must = FALSE, lenient = FALSE) {
+    if (!is.character(read$columns[[at]])) return(read$columns[[at]])
+    parse_values(columns[[at]], source, must, lenient, function(...) refuse(at, ...))
+  }
+  numbers <- function(at, must = FALSE) {
+    if (must || holds_values(read$columns[[at]], at == first)) values(at, must, lenient = TRUE)
+  }
+  list(typed = typed, text = text, labels = labels, values = values, numbers = numbers)
+}
