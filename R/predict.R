@@ -6,8 +6,8 @@
 #' @section Residuals of new data:
 #' Fitted values and residuals are in the units of the tensor, after `aggregate` and `transform`.
 #' `augment()` applies both to the response, so each row gets the residual of its cell. Where the
-#' tensor came from an array, the response is a column `value` or `Freq`. Otherwise, a column `value`
-#' that stands in for the response is taken to be in the tensor's units already.
+#' tensor came from an array, the response is a column `value` or `Freq`. Otherwise, a column
+#' `value` that stands in for the response is taken to be in the tensor's units already.
 #'
 #' A `transform` that depends on all the values, such as `function(x) x / max(x)`, maps each value
 #' as it did in the fit. One of your own is interpolated between those values; beyond them it is
@@ -15,10 +15,10 @@
 #'
 #' @param object,x A [box_summary].
 #' @param newdata,data A data frame with a column for each mode, or with the columns that a computed
-#'   term needs. If those are there, the term is computed, with the variables that it had in the fit.
-#'   Date-times are matched by instant. A label that the tensor does not have is in no box, and gives
-#'   a message. A row with a missing label, or a self-loop of undirected modes, is fitted as `NA`.
-#'   Give `augment()` at most one of the two.
+#'   term needs. If those are there, the term is computed, with the variables that it had in the
+#'   fit. Date-times are matched by instant. A label that the tensor does not have is in no box, and
+#'   gives a message. A row with a missing label, or a self-loop of undirected modes, is fitted as
+#'   `NA`. Give `augment()` at most one of the two.
 #' @param ... Unused.
 #' @return
 #' * `predict()` gives a number for each row of `newdata`, or without it the same as `fitted()`.

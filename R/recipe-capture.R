@@ -5,7 +5,7 @@
 # the `variables` and functions from outside the data.
 term_scope <- function(terms, data, env) {
   columns <- intersect(unlist(lapply(terms, all.vars)), names(data))
-  # A term that reads no column is itself a column, kept outside the data, so new data must bring it.
+  # A term that reads no column is itself one, kept outside the data, so new data must bring it.
   computed <- Filter(function(term) is.call(term) && any(all.vars(term) %in% columns), terms)
   times <- Filter(function(column) inherits(column, "POSIXt"), as.list(data)[columns])
   list(
@@ -55,8 +55,20 @@ detach_function <- function(f, copies = new.env()) {
   detached <- utils::removeSource(f)
   environment(detached) <- new.env(parent = topenv(environment(f)))
   copies$made <- c(copies$made, list(list(of = f, detached = detached)))
-  list2env(capture_names(code, names(formals(f)), environment(f), copies), environment(detached))
+  bound <- c(names(formals(f)), local_names(body(f)))
+  list2env(capture_names(code, bound, environment(f), copies), environment(detached))
   detached
+}
+
+# The variables that a function's body surely assigns before it reads them.
+local_names <- function(body) {
+  locals <- read <- character()
+  for (statement in if (rlang::is_call(body, "{")) as.list(body)[-1]) {
+    assigns <- rlang::is_call(statement, c("<-", "=")) && is.name(statement[[2]])
+    read <- c(read, all.vars(if (assigns) statement[[3]] else statement))
+    locals <- c(locals, if (assigns) setdiff(as.character(statement[[2]]), read))
+  }
+  locals
 }
 
 # A function that maps each value as `transform` did among the values `given`, whatever other values

@@ -38,8 +38,10 @@ element_times <- function(cells) {
 # `zero` is what a 0 stands for where the source could not list one, and otherwise NULL.
 add_stage <- function(recipe, aggregate, undirected, transform, zero) {
   if (!is.null(aggregate) || !is.null(transform)) {
-    stage <- list(aggregate = aggregate, undirected = undirected, transform = transform, zero = zero)
-    recipe$stages <- c(recipe$stages, list(stage))
+    recipe$stages <- c(
+      recipe$stages,
+      list(list(aggregate = aggregate, undirected = undirected, transform = transform, zero = zero))
+    )
   }
   recipe
 }

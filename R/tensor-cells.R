@@ -48,9 +48,7 @@ finish_tensor <- function(cells, options, threads) {
 # (`counted`), and whether they are so only by default (`counts_rows`).
 aggregate_cells <- function(cells, options, threads) {
   aggregate <- options$aggregate
-  terms <- cells[["terms"]]
-  unit_rows <- cells[["unit_rows"]] %||% (!is.null(terms) && is.null(terms$response))
-  counts_rows <- unit_rows && is.null(aggregate)
+  counts_rows <- has_unit_rows(cells) && is.null(aggregate)
   if (counts_rows || !is.null(cells[["exposure"]]) || identical(cells[["repeats"]], "sum")) {
     aggregate <- aggregate %||% "sum"
   }
@@ -60,11 +58,8 @@ aggregate_cells <- function(cells, options, threads) {
   if (!is.null(cells$index)) {
     cells <- merge_cells(cells, aggregate, threads)
   }
-  counted <- identical(aggregate, "count") ||
-    (unit_rows || isTRUE(cells[["counted"]])) && !identical(aggregate, "mean")
-  if (unit_rows && isTRUE(aggregate %in% c("max", "min"))) {
-    counted <- FALSE
-  }
+  counted <- gives_counts(cells, aggregate)
+  # Without repeats, counts and presence are one tensor.
   if (counts_rows && !any(cells$values > 1, na.rm = TRUE)) {
     aggregate <- NULL
   } else if (counts_rows && options$fuzzy && is.null(cells[["recipe"]])) {
@@ -75,6 +70,17 @@ aggregate_cells <- function(cells, options, threads) {
   }
   cells[c("merged_by", "counted", "counts_rows")] <- list(aggregate, counted, counts_rows)
   cells
+}
+
+# Whether each row stands for a 1, having no value of its own.
+has_unit_rows <- function(cells) {
+  cells[["unit_rows"]] %||% (!is.null(cells[["terms"]]) && is.null(cells$terms$response))
+}
+
+gives_counts <- function(cells, aggregate) {
+  adds_counts <- (has_unit_rows(cells) || isTRUE(cells[["counted"]])) &&
+    (is.null(aggregate) || aggregate == "sum")
+  adds_counts || identical(aggregate, "count")
 }
 
 hint_repeated_rows <- function() {

@@ -17,17 +17,11 @@ check_format <- function(format, current, what) {
 
 # The tensor in the current format. The engine checks the cells themselves, in its first pass.
 check_tensor <- function(x) {
-  if (is_tensor(x) && is.list(x) && identical(x[["format"]], 1L)) {
+  sound <- is_tensor(x) && is.list(x)
+  if (sound && identical(x[["format"]], 1L)) {
     x <- migrate_tensor(x)
   }
-  fields <- c("dim", "dimnames", "values", "index", "absent", "undirected", "counted", "exposure")
-  sound <- is_tensor(x) &&
-    is.list(x) &&
-    check_format(x[["format"]], tensor_format, "tensor") &&
-    all(fields %in% names(x)) &&
-    has_sound_labels(x) &&
-    is_sound_recipe(x[["recipe"]]) &&
-    (identical(x$absent, 0) || identical(x$absent, NA_real_))
+  sound <- sound && check_format(x[["format"]], tensor_format, "tensor") && has_sound_fields(x)
   if (!sound) {
     fail("The tensor is damaged.", "Build it again from its data with `as_box_tensor()`.")
   }
@@ -45,6 +39,14 @@ migrate_tensor <- function(x) {
   x$terms <- NULL
   x[c("format", "counted", "exposure", "recipe")] <- list(tensor_format, FALSE, NULL, recipe)
   structure(x, class = c("fuzzy_tensor", "box_tensor"))
+}
+
+has_sound_fields <- function(x) {
+  fields <- c("dim", "dimnames", "values", "index", "absent", "undirected", "counted", "exposure")
+  all(fields %in% names(x)) &&
+    has_sound_labels(x) &&
+    is_sound_recipe(x[["recipe"]]) &&
+    (identical(x$absent, 0) || identical(x$absent, NA_real_))
 }
 
 is_sound_recipe <- function(recipe) {

@@ -16,9 +16,10 @@
 #'   A wide data frame of factors is a survey: a row by each answer, written `column=level`.
 #' * A list of vectors, or `transactions` from arules, is `basket` by `item`, with a 1 where the
 #'   basket has the item.
-#' * An igraph graph is `from` by `to`, undirected if the graph is. The values are the edges'
-#'   `weight`, added up over parallel edges; without weights, edges count as rows do. If each edge
-#'   joins the two values of a logical vertex attribute `type`, the modes are those two sets.
+#' * An igraph graph is `from` by `to`, undirected if the graph is. The values are the weights of
+#'   the edges, added up over parallel ones. Without an attribute `weight`, edges count as rows do.
+#'   If each edge joins the two values of a logical vertex attribute `type`, the modes are those two
+#'   sets.
 #'
 #' A factor's levels are the elements of its mode, used or not. Other columns give their distinct
 #' values in natural order (`"a2"` before `"a10"`). Neither the order of the rows nor the form of
@@ -32,7 +33,8 @@
 #'
 #' @section The recipe:
 #' A tensor keeps its formula, `aggregate` and `transform`, with a copy of the variables and
-#' functions that they name. [predict()][predict.box_summary] and `augment()` apply them to new data.
+#' functions that they name. [predict()][predict.box_summary] and `augment()` apply them to new
+#' data.
 #'
 #' @section Unobserved cells:
 #' `NA` and `NaN` mark a cell as unobserved: it counts in no density, area or residual sum of
@@ -56,9 +58,9 @@
 #' @param layout A string, `"long"` or `"wide"`: how to read a data frame without a `formula`. With
 #'   `NULL`, it is inferred where one reading alone makes sense.
 #' @param ... Must be empty, so that a misspelt argument is an error.
-#' @return A `box_tensor`, which is also a `fuzzy_tensor` if its values lie in \[0, 1\]. It is plain R
-#'   data, which [saveRDS()] keeps whole. See [box_tensor-methods] for what can be done with it, and
-#'   [boxclust-limits] for its size.
+#' @return A `box_tensor`, which is also a `fuzzy_tensor` if its values lie in \[0, 1\]. It is plain
+#'   R data, which [saveRDS()] keeps whole. See [box_tensor-methods] for what can be done with it,
+#'   and [boxclust-limits] for its size.
 #' @seealso [read_tensor()] for files.
 #' @examples
 #' as_fuzzy_tensor(nyc_routes)

@@ -158,7 +158,7 @@ read_boxes <- function(file, modes, sep = " ", element_sep = ",", ...) {
   check_dots(...)
   check_given(modes)
   check_separators(sep, element_sep)
-  if (inherits(modes, "fuzzy_tensor")) {
+  if (is_tensor(modes)) {
     modes <- names(check_tensor(modes)$dimnames)
   } else if (is_number(modes) && modes %in% 2:limits$modes) {
     modes <- paste0("mode", seq_len(modes))

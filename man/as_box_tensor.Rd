@@ -54,9 +54,9 @@ leave one empty.}
 \item{...}{Must be empty, so that a misspelt argument is an error.}
 }
 \value{
-A \code{box_tensor}, which is also a \code{fuzzy_tensor} if its values lie in [0, 1]. It is plain R
-data, which \code{\link[=saveRDS]{saveRDS()}} keeps whole. See \link{box_tensor-methods} for what can be done with it, and
-\link{boxclust-limits} for its size.
+A \code{box_tensor}, which is also a \code{fuzzy_tensor} if its values lie in [0, 1]. It is plain
+R data, which \code{\link[=saveRDS]{saveRDS()}} keeps whole. See \link{box_tensor-methods} for what can be done with it,
+and \link{boxclust-limits} for its size.
 }
 \description{
 A tensor holds a value for each combination of the elements of two or more modes.
@@ -76,9 +76,10 @@ yourself to see how your data was understood, or to convert it once for several 
 A wide data frame of factors is a survey: a row by each answer, written \code{column=level}.
 \item A list of vectors, or \code{transactions} from arules, is \code{basket} by \code{item}, with a 1 where the
 basket has the item.
-\item An igraph graph is \code{from} by \code{to}, undirected if the graph is. The values are the edges'
-\code{weight}, added up over parallel edges; without weights, edges count as rows do. If each edge
-joins the two values of a logical vertex attribute \code{type}, the modes are those two sets.
+\item An igraph graph is \code{from} by \code{to}, undirected if the graph is. The values are the weights of
+the edges, added up over parallel ones. Without an attribute \code{weight}, edges count as rows do.
+If each edge joins the two values of a logical vertex attribute \code{type}, the modes are those two
+sets.
 }
 
 A factor's levels are the elements of its mode, used or not. Other columns give their distinct
@@ -97,7 +98,8 @@ presence, also of a tensor counted in that way, and say so if rows were repeated
 \section{The recipe}{
 
 A tensor keeps its formula, \code{aggregate} and \code{transform}, with a copy of the variables and
-functions that they name. \link[=predict.box_summary]{predict()} and \code{augment()} apply them to new data.
+functions that they name. \link[=predict.box_summary]{predict()} and \code{augment()} apply them to new
+data.
 }
 
 \section{Unobserved cells}{

@@ -31,10 +31,10 @@
 \item{object, x}{A \link{box_summary}.}
 
 \item{newdata, data}{A data frame with a column for each mode, or with the columns that a computed
-term needs. If those are there, the term is computed, with the variables that it had in the fit.
-Date-times are matched by instant. A label that the tensor does not have is in no box, and gives
-a message. A row with a missing label, or a self-loop of undirected modes, is fitted as \code{NA}.
-Give \code{augment()} at most one of the two.}
+term needs. If those are there, the term is computed, with the variables that it had in the
+fit. Date-times are matched by instant. A label that the tensor does not have is in no box, and
+gives a message. A row with a missing label, or a self-loop of undirected modes, is fitted as
+\code{NA}. Give \code{augment()} at most one of the two.}
 
 \item{...}{Unused.}
 }
@@ -60,8 +60,8 @@ With a baseline by cell, that can pass 1.
 
 Fitted values and residuals are in the units of the tensor, after \code{aggregate} and \code{transform}.
 \code{augment()} applies both to the response, so each row gets the residual of its cell. Where the
-tensor came from an array, the response is a column \code{value} or \code{Freq}. Otherwise, a column \code{value}
-that stands in for the response is taken to be in the tensor's units already.
+tensor came from an array, the response is a column \code{value} or \code{Freq}. Otherwise, a column
+\code{value} that stands in for the response is taken to be in the tensor's units already.
 
 A \code{transform} that depends on all the values, such as \code{function(x) x / max(x)}, maps each value
 as it did in the fit. One of your own is interpolated between those values; beyond them it is

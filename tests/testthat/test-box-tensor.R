@@ -6,7 +6,8 @@ test_that("a box tensor holds any finite values, and says what kind they are", {
     expect_identical(unname(as.array(tensor)), block_matrix(kinds[i]))
     expect_output(print(tensor), paste("A", names(kinds)[i], "tensor"))
   }
-  expect_identical(as.vector(as.array(as_box_tensor(matrix(c(-1L, NA, 0L, 1L), 2)))), c(-1, NA, 0, 1))
+  integers <- matrix(c(-1L, NA, 0L, 1L), 2)
+  expect_identical(unname(as.array(as_box_tensor(integers))), integers + 0)
   expect_refusal(as_box_tensor(block_matrix(-Inf)), "is -Inf")
   for (method in list(as_fuzzy_tensor, nclusterbox, getf, box_starts)) {
     expect_refusal(method(as_box_tensor(block_matrix(7))), "`transform`(.|\n)*`boxclust\\(\\)`")
@@ -76,4 +77,14 @@ test_that("box_fit() is least squares on any values", {
   box <- list(list(2:5, 4:6))
   expect_refusal(box_fit(block_matrix(-2), box, baseline = "slices"), "values from 0 up")
   expect_refusal(box_fit(block_matrix(1e200), box), "the limit is")
+})
+
+test_that("a file of repeated rows is counted, and still serves the published methods", {
+  file <- withr::local_tempfile(lines = c("a,b", "x,u", "x,u", "x,v", "y,v"))
+  counts <- read_tensor(file, ~ a + b)
+  expect_identical(as.vector(as.array(counts)), c(2, 0, 1, 1))
+  expect_message(fit <- nclusterbox(counts), "repeated")
+  expect_equal(nobs(fit) * summary(fit)$data$mean, 3)
+  write_boxes(fit, file)
+  expect_same_boxes(read_boxes(file, counts), fit)
 })

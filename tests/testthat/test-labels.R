@@ -68,7 +68,7 @@ test_that("dimnames are completed, or their clash is named", {
 })
 
 test_that("ids that a double cannot keep apart are refused", {
-  expect_refusal(labels_of(c(1, 1234567890123456789)), "Column `x` has 12345678901234567.. in row 2")
+  expect_refusal(labels_of(c(1, 1234567890123456789)), "`x` has 12345678901234567.. in row 2")
   ids <- c("1234567890123456788", "1234567890123456789")
   expect_identical(labels_of(rev(ids)), ids)
 })

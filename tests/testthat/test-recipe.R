@@ -93,7 +93,11 @@ test_that("a recipe keeps nothing that its terms and transform do not name", {
     width <- 60
     halve <- function(x, times) if (times == 0) x else halve(x / 2, times - 1)
     rows <- data.frame(user = "a", t = c(1, 100), spent = c(4, 8))
-    as_box_tensor(rows, spent ~ user + I(t %/% width), transform = function(x) halve(x, 2))
+    quarter <- function(x) {
+      large <- halve(x, 2)
+      large
+    }
+    as_box_tensor(rows, spent ~ user + I(t %/% width), transform = quarter)
   })
   expect_lt(length(serialize(tensor, NULL)), 2e4)
   fit <- box_fit(tensor, list(list("a", "0")))
@@ -121,7 +125,8 @@ test_that("an offset is an exposure, added up over the rows of a cell", {
     tensor$exposure,
     list(index = list(c(1, 2, 1, 3, 2), c(1, 1, 2, 2, 3)), values = c(12, 10, 70, 65, 130))
   )
-  expect_named(dimnames(as_box_tensor(cbind(shop, n = 2), spent ~ . + offset(log(n)))), c("user", "t"))
+  dotted <- as_box_tensor(cbind(shop, n = 2), spent ~ . + offset(log(n)))
+  expect_named(dimnames(dotted), c("user", "t"))
   expect_refusal(nclusterbox(shop, formula), "exposure")
   expect_refusal(box_fit(tensor, list(list("a", "0"))), "exposure")
   expect_refusal(box_densest(shop, formula), "exposure")

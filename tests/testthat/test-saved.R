@@ -1,4 +1,4 @@
-# The fixtures were written by the first release. Never write them again: add new ones beside them.
+# Each fixture was written by the first version of its format. Never write one again.
 saved <- readRDS(test_path("fixtures", "format-1.rds"))
 
 test_that("tensors of format 1 open whole", {
@@ -9,6 +9,31 @@ test_that("tensors of format 1 open whole", {
   fit <- nclusterbox(saved$tensors$graph, starts = Inf)
   expect_identical(fit[[1]], list(from = letters[1:3], to = letters[1:3], hour = "0"))
   expect_identical(predict(fit, data.frame(from = "b", to = "a", t = 30)), 1)
+})
+
+test_that("every method takes a tensor of format 1, and migration keeps its cells", {
+  for (old in saved$tensors) {
+    expect_s3_class(old, "fuzzy_tensor", exact = TRUE)
+    new <- as_box_tensor(old)
+    expect_identical(new$format, tensor_format)
+    expect_s3_class(new, c("fuzzy_tensor", "box_tensor"), exact = TRUE)
+    for (method in list(dim, dimnames, summary, as.array, as.data.frame, utils::capture.output)) {
+      expect_identical(method(old), method(new))
+    }
+  }
+  expect_identical(as.matrix(saved$tensors$fuzzy), as.array(saved$tensors$fuzzy))
+  fit <- nclusterbox(saved$tensors$graph, starts = Inf)
+  rows <- data.frame(from = "b", to = "a", t = 30)
+  expect_null(augment(fit, rows)$.resid)
+  expect_identical(augment(fit, cbind(rows, value = 0))$.resid, -1)
+})
+
+test_that("a summary of format 2 replays its recipe", {
+  fit <- readRDS(test_path("fixtures", "format-2.rds"))
+  at <- as.POSIXct("2024-01-01 09:00:00", "Asia/Tokyo")
+  rows <- augment(fit, data.frame(at = at, n = c(11, 19), spent = c(1, 2)))
+  expect_equal(rows$.fitted, c(0.75, 0.75))
+  expect_equal(rows$.resid, c(0, 0))
 })
 
 test_that("summaries of format 1 print, plot, predict and refit", {
@@ -66,7 +91,7 @@ survives <- function(code) {
 }
 
 test_that("a damaged tensor gives an error, never a crash", {
-  outcomes <- lapply(saved$tensors, function(tensor) {
+  outcomes <- lapply(c(saved$tensors, list(as_box_tensor(block_matrix(0.5)))), function(tensor) {
     lapply(names(tensor), function(field) {
       lapply(damages, function(damage) {
         tensor[field] <- list(suppressWarnings(damage(tensor[[field]])))

@@ -69,7 +69,7 @@ test_that("a wrong index of a slam array is named", {
   for (wrong in c(1.5, 0, 3, NA)) {
     x <- slam::as.simple_sparse_array(diag(2))
     x$i[2, 2] <- wrong
-    expect_refusal(as_box_tensor(x), paste("Entry 2 of `x` has the index", wrong, "in mode `mode2`"))
+    expect_refusal(as_box_tensor(x), paste("Entry 2 .* index", wrong, "in mode `mode2`"))
   }
   x <- slam::as.simple_triplet_matrix(diag(2))
   x$j <- 1L
