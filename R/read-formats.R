@@ -1,4 +1,7 @@
 read_basket_cells <- function(source, options) {
+  # Excel may name the separator on a line of its own.
+  top <- cpp_split_rows(source, 1)
+  if (identical(top$fields[1], "sep=")) source$skip <- top$lines
   rows <- cpp_split_rows(source, Inf)
   if (length(rows$lines) == 0) refuse_empty()
   check_utf8(rows$fields)
@@ -9,14 +12,15 @@ read_basket_cells <- function(source, options) {
 read_edge_cells <- function(source, options) {
   width <- max(cpp_split_rows(source, 1)$widths, 2)
   names <- c("from", "to", "weight", "time", paste0("V", 4 + seq_len(width)))
-  table <- read_table(source, names[seq_len(width)])
+  table <- read_table(source, names[seq_len(width)], header = FALSE)
   # A header would become an edge between two vertices that no other edge has.
   ids <- c(cpp_split_rows(source, 2)$fields, "", "")[c(1, 2, width + 1, width + 2)]
   is_named <- cpp_count_values(ids[1:2]) == 0 && all(grepl("^[0-9]+$", ids[3:4]))
   if (source$may_have_title && (is_named || tolower(ids[2]) %in% c("to", "target"))) {
-    refuse_line(table$lines[1], "looks like a header", "Set `skip`, to 0 if it is an edge.")
+    refuse_line(table$line(1), "looks like a header", "Set `skip`, to 0 if it is an edge.")
   }
-  options$formula <- options$formula %||% if (width > 2) weight ~ from + to else ~ from + to
+  weighted <- "weight" %in% table$names
+  options$formula <- options$formula %||% if (weighted) weight ~ from + to else ~ from + to
   formula_file_cells(table, options)
 }
 
@@ -27,7 +31,7 @@ read_indices <- function(table, size) {
     wrong <- match(TRUE, is.na(index) | index < 1 | index > size[mode] | index != trunc(index))
     if (is.na(wrong)) return(as.integer(index))
     remedy <- paste0("It must be a whole number from 1 to ", format_count(size[mode]), ".")
-    refuse_line(table$lines[wrong], paste("has the index", index[wrong]), remedy)
+    refuse_line(table$line(wrong), paste("has the index", index[wrong]), remedy)
   })
 }
 
@@ -55,7 +59,7 @@ read_mtx_cells <- function(source, options) {
   index <- if (mtx$dense) array_indices(mtx$dim, mtx$mirror) else read_indices(table, mtx$dim)
   off <- which(mtx$mirror != 0 & index[[1]] != index[[2]])
   stray <- off[match(TRUE, diff(index[[1]][off] > index[[2]][off]) != 0) + 1]
-  if (!is.na(stray)) refuse_line(table$lines[stray], "is in the triangle that symmetry implies")
+  if (!is.na(stray)) refuse_line(table$line(stray), "is in the triangle that symmetry implies")
   index <- Map(function(own, other) c(own, other[off]), index, rev(index))
   absent <- if (mtx$dense) 0 else options$absent
   cells <- new_cells(dimnames, c(values, mtx$mirror * values[off]), index, absent)

@@ -34,7 +34,8 @@ fread_columns <- function(source, width, as_text = FALSE) {
   copy <- tempfile()
   on.exit(unlink(copy))
   checked <- cpp_check_table(source, width, enc2native(copy))
-  if (length(checked$lines) == 0) refuse_empty()
+  if (checked$rows == 0) refuse_empty()
+  line <- function(row) row + (checked$run_lines - checked$run_rows)[sum(checked$run_rows <= row)]
   types <- sub("empty", "character", checked$types)
   # With a semicolon, a point may be a thousands mark, which parse_values() must judge.
   unsure <- source$sep == ";" || identical(source$dec, ",")
@@ -52,11 +53,10 @@ fread_columns <- function(source, width, as_text = FALSE) {
       invokeRestart("muffleWarning")
     }
   )
-  if (length(complaints) > 0 || nrow(columns) != length(checked$lines)) {
-    line <- checked$lines[min(nrow(columns) + 1, length(checked$lines))]
-    refuse_line(line, "or one above it could not be read", complaints)
+  if (length(complaints) > 0 || nrow(columns) != checked$rows) {
+    refuse_line(line(min(nrow(columns) + 1, checked$rows)), "or one above is at fault", complaints)
   }
-  c(checked, list(columns = as.list(columns)))
+  list(types = checked$types, rows = nrow(columns), line = line, columns = as.list(columns))
 }
 
 # A column of text with its labels numbered. fread() leaves quotes doubled.
@@ -67,24 +67,24 @@ number_text <- function(x) {
   as_numbered(list(codes = seen$codes, values = seen$labels, labels = seen$labels))
 }
 
-# The `table` that table_cells() describes, with the `lines` of its rows and two more functions:
+# The `table` that table_cells() describes, with three more functions: `line(row)`,
 # `text(column)`, and `values(column, must)`, which is NULL unless every field is a value.
 read_table <- function(source, names, header = TRUE) {
   read <- fread_columns(source, length(names))
   used <- which(read$types != "empty" | header & nzchar(names))
-  rows <- length(read$lines)
+  rows <- read$rows
   get <- column_getters(source, read, names, used[1])
   first <- if (header && read$types[used[1]] == "character") get$typed(used[1])$labels
   if (names[used[1]] %in% first) {
     again <- match(TRUE, Reduce(`&`, lapply(used, function(at) get$text(at) == names[at])))
-    if (!is.na(again)) refuse_line(read$lines[again], "repeats the header", "Remove it.")
+    if (!is.na(again)) refuse_line(read$line(again), "repeats the header", "Remove it.")
   }
   row_names <- if (!nzchar(names[used[1]]) && !anyDuplicated(get$text(used[1]))) used[1]
   used <- setdiff(used, row_names)
   table <- lapply(get, function(getter) function(column, ...) getter(used[column], ...))
   table$row_labels <- function() if (is.null(row_names)) seq_len(rows) else get$labels(row_names)
   table$has_row_names <- !is.null(row_names) && are_names(get$text(row_names))
-  c(table, list(names = names[used], rows = rows, lines = read$lines))
+  c(table, list(names = names[used], rows = rows, line = read$line))
 }
 
 column_getters <- function(source, read, names, first) {
@@ -100,7 +100,7 @@ column_getters <- function(source, read, names, first) {
   }
   text <- function(at) if (is.integer(typed(at))) as.character(typed(at)) else unnumber(typed(at))
   refuse <- function(at, label, problem, ...) {
-    line <- read$lines[match(label, text(at))]
+    line <- read$line(match(label, text(at)))
     refuse_line(line, paste0("has ", problem, " in column `", names[at], "`"), ...)
   }
   labels <- function(at, blanks = FALSE) {

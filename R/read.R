@@ -17,6 +17,11 @@
 #' line ending, empty rows and columns, and a title above the header do no harm. A first column
 #' without a heading holds row names.
 #'
+#' With `layout = "wide"`, the columns of text label the rows: the first alone if it is distinct,
+#' and otherwise all of them, joined by spaces. A first column of whole numbers labels them if it is
+#' named as an id or a gene, or is distinct and unlike the other columns. `aggregate` merges rows
+#' that share a label.
+#'
 #' @section Other formats:
 #' | `format` | A line holds | The tensor |
 #' | --- | --- | --- |
@@ -27,7 +32,7 @@
 #' | `"nclusterbox"` | What [write_tensor()] describes | A mode a field |
 #'
 #' Edge lists have `#` or `%` comments, as SNAP's and KONECT's do, and take a `formula`. If the
-#' third column is not a weight, use `~ from + to`.
+#' third column is not a weight, use `~ from + to`. Baskets have no header: every line is one.
 #'
 #' @param file A string: the path of the file.
 #' @param formula A formula or `NULL`, as in [as_box_tensor()]. Without a header, the columns of a

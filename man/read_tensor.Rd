@@ -57,6 +57,11 @@ The separator, the decimal mark and the header are detected. A table that is all
 \code{header} or a formula, as its first row could be either names or data. A byte order mark, any
 line ending, empty rows and columns, and a title above the header do no harm. A first column
 without a heading holds row names.
+
+With \code{layout = "wide"}, the columns of text label the rows: the first alone if it is distinct,
+and otherwise all of them, joined by spaces. A first column of whole numbers labels them if it is
+named as an id or a gene, or is distinct and unlike the other columns. \code{aggregate} merges rows
+that share a label.
 }
 
 \section{Other formats}{
@@ -71,7 +76,7 @@ without a heading holds row names.
 
 
 Edge lists have \verb{#} or \verb{\%} comments, as SNAP's and KONECT's do, and take a \code{formula}. If the
-third column is not a weight, use \code{~ from + to}.
+third column is not a weight, use \code{~ from + to}. Baskets have no header: every line is one.
 }
 
 \examples{

@@ -53,7 +53,9 @@ Rcpp::List cpp_check_table(const Rcpp::List& source, double width, const std::st
   types.reserve(table.types.size());
   for (const ColumnType type : table.types) types.push_back(kNames[static_cast<std::size_t>(type)]);
   return Rcpp::List::create(Rcpp::Named("types") = strings_to_r(types),
-                            Rcpp::Named("lines") = doubles_to_r(table.lines));
+                            Rcpp::Named("rows") = static_cast<double>(table.rows),
+                            Rcpp::Named("run_rows") = doubles_to_r(table.run_rows),
+                            Rcpp::Named("run_lines") = doubles_to_r(table.run_lines));
 }
 
 // [[Rcpp::export(rng = false)]]

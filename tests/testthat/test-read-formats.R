@@ -7,6 +7,8 @@ test_that("baskets may be ragged or padded", {
     expect_identical(as.array(read_text(lines, format = "baskets")), expected)
     expect_refusal(read_text(lines), "format = \"baskets\"")
   }
+  excel <- c("sep=;", "3;7;12", "1;7", "7")
+  expect_identical(as.array(read_text(excel, format = "baskets")), expected)
   padded <- c("whole milk,bread,tea", "bread,tea,", "tea,,")
   expect_identical(dimnames(read_text(padded, format = "baskets"))$item[3], "whole milk")
   expect_refusal(read_text(padded, header = FALSE), "format = \"baskets\"")
@@ -21,6 +23,7 @@ test_that("no comment of an edge list becomes a header or a label", {
   konect <- c("% asym posweighted", "% 3 2 2", "0 1 2 900", "0 10\t2 901 ", "2  1 2 902")
   expect_identical(as.array(read_text(konect, format = "edges")), 2 * expected)
   expect_identical(as.array(read_text(konect, ~ from + to, format = "edges")), expected)
+  expect_identical(as.array(read_text(paste0(snap, "\t"), format = "edges")), expected)
   expect_refusal(read_text(c("Source,Target", "1,2"), format = "edges"), "`skip`")
 })
 

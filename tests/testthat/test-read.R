@@ -92,6 +92,7 @@ test_that("a row of the wrong width is an error with its line, wherever it is", 
     expect_refusal(read_text(replace(long, line, "u,,1")), paste("Line", line, "has no label"))
   }
   expect_identical(read_text(append(long, c(" ", ","), 400)), read_text(long))
+  expect_refusal(read_text(c(long, "", "\"a\nb\",i,1", "u,i,high")), "Line 505 has")
 })
 
 test_that("a late label among whole numbers is kept as typed", {

@@ -1,6 +1,7 @@
 #include "rows.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace boxclust {
 namespace {
@@ -32,15 +33,19 @@ ColumnType type_of(std::string_view field) {
   return at == field.size() ? ColumnType::kNumber : ColumnType::kText;
 }
 
-void append_text(std::string_view field, std::string& text) {
-  const auto is_special = [](char c) { return c == '"' || static_cast<unsigned char>(c) < ' '; };
-  if (field.empty() || (field[0] != ' ' && std::none_of(field.begin(), field.end(), is_special))) {
-    text += field;
-    return;
+// Writes at most twice the field and two quotes, and gives the end of what it wrote.
+char* write_field(std::string_view field, char* out) {
+  bool is_plain = field.empty() || field[0] != ' ';
+  char* end = out;
+  for (const char c : field) {
+    is_plain &= c != '"' && static_cast<unsigned char>(c) >= ' ';
+    *end++ = c;
   }
-  text += '"';
-  for (const char c : field) text.append(c == '"' ? 2 : 1, c);
-  text += '"';
+  if (is_plain) return end;
+  *out++ = '"';
+  for (const char c : field) out = std::fill_n(out, c == '"' ? 2 : 1, c);
+  *out++ = '"';
+  return out;
 }
 
 }  // namespace
@@ -156,9 +161,11 @@ std::string wrong_width(std::size_t count, std::size_t width) {
 }
 
 CheckedTable check_table(Rows& rows, std::size_t width, std::ostream& copy) {
-  CheckedTable table{std::vector<ColumnType>(width, ColumnType::kEmpty), {}};
+  CheckedTable table{std::vector<ColumnType>(width, ColumnType::kEmpty), 0, {}, {}};
   std::vector<bool> has_gap(width, false);
-  std::string text;
+  std::vector<char> buffer(std::size_t{1} << 18U);
+  std::size_t held = 0;
+  std::size_t next_line = 0;
   while (rows.next()) {
     const std::size_t count = rows.fields().size();
     if (count != width) {
@@ -176,20 +183,22 @@ CheckedTable check_table(Rows& rows, std::size_t width, std::ostream& copy) {
       ColumnType& type = table.types[column];
       if (type != ColumnType::kText) type = std::max(type, type_of(field));
       if (field.empty()) has_gap[column] = true;
-      if (type == ColumnType::kText) {
-        append_text(field, text);
-      } else {
-        text += field;
+      const std::size_t room = 2 * field.size() + 3;
+      if (held + room > buffer.size()) {
+        copy.write(buffer.data(), static_cast<std::streamsize>(std::exchange(held, 0)));
+        buffer.resize(std::max(buffer.size(), room));
       }
-      text += column + 1 < width ? '\t' : '\n';
+      held = static_cast<std::size_t>(write_field(field, buffer.data() + held) - buffer.data());
+      buffer[held++] = column + 1 < width ? '\t' : '\n';
     }
-    table.lines.push_back(static_cast<double>(rows.line()));
-    if (text.size() > kCellsPerJob) {
-      copy << text;
-      text.clear();
+    if (rows.line() != next_line) {
+      table.run_rows.push_back(static_cast<double>(table.rows + 1));
+      table.run_lines.push_back(static_cast<double>(rows.line()));
     }
+    next_line = rows.line() + 1;
+    ++table.rows;
   }
-  if (!(copy << text).flush())
+  if (!copy.write(buffer.data(), static_cast<std::streamsize>(held)).flush())
     throw Error("The table could not be copied to the temporary folder. Free some space there.");
   for (std::size_t column = 0; column < width; ++column) {
     if (has_gap[column] && table.types[column] == ColumnType::kInteger)

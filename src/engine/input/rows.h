@@ -68,7 +68,10 @@ enum class ColumnType : std::uint8_t { kEmpty, kInteger, kNumber, kText };
 
 struct CheckedTable {
   std::vector<ColumnType> types;
-  std::vector<double> lines;
+  std::size_t rows;
+  // The first row and line, from 1, of each run of rows on consecutive lines.
+  std::vector<double> run_rows;
+  std::vector<double> run_lines;
 };
 
 // Copies the rows, which must each have `width` fields, as tab-separated text with doubled quotes.
