@@ -12,6 +12,7 @@
 #' | The size of a value that is fitted | 1e100 |
 #' | Cells of an array that is returned, as by `as.array()` or `fitted()` | 500 million |
 #' | Cells that one line of a file in the nclusterbox format stands for | 100 million |
+#' | Elements in a mode of a `.mtx` or `.tns` file, beyond two for each entry | 5 million |
 #' | `max_boxes` in [boxclust()] | 1,000 |
 #' | Modes with `exhaustive = TRUE` in [getf()] | 8 |
 #' | The size of an event's weight, unless it is 0 | from 1e-15 |
@@ -37,6 +38,7 @@ limits <- list(
   value = 1e100,
   array = 5e8,
   line_product = 1e8,
+  spare_elements = 5e6,
   refined_boxes = 1000,
   exhaustive_modes = 8
 )

@@ -35,11 +35,18 @@ read_indices <- function(table, size) {
   })
 }
 
+# Every element takes memory, so a few lines must not call up a great many.
+index_labels <- function(dim, entries) {
+  remedy <- "Check its size, or read the entries as a table, which keeps only those in use."
+  check_limit(max(dim) - 2 * entries, "spare_elements", "A mode has %s unused elements", remedy)
+  complete_dimnames(NULL, dim)
+}
+
 read_tns_cells <- function(source, options) {
   modes <- max(cpp_split_rows(source, 1)$widths, 3) - 1
   table <- read_table(source, c(paste0("mode", seq_len(modes)), "value"))
   index <- read_indices(table, rep(limits$elements, modes))
-  dimnames <- complete_dimnames(NULL, vapply(index, max, 0))
+  dimnames <- index_labels(vapply(index, max, 0), table$rows)
   new_cells(dimnames, table$values(modes + 1, must = TRUE), index, options$absent)
 }
 
@@ -54,7 +61,7 @@ read_mtx_cells <- function(source, options) {
     counts <- paste(format_count(mtx$entries), "entries, and there are", format_count(table$rows))
     refuse_line(mtx$size_line, paste("declares", counts), "The file may be cut short.")
   }
-  dimnames <- complete_dimnames(NULL, mtx$dim)
+  dimnames <- index_labels(mtx$dim, table$rows)
   values <- if (mtx$has_values) as.double(table$values(length(names), TRUE)) else rep(1, table$rows)
   index <- if (mtx$dense) array_indices(mtx$dim, mtx$mirror) else read_indices(table, mtx$dim)
   off <- which(mtx$mirror != 0 & index[[1]] != index[[2]])

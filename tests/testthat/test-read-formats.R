@@ -31,6 +31,7 @@ test_that("a FROSTT file has a mode for each index", {
   file <- withr::local_tempfile(fileext = ".TNS")
   writeLines(c("# a note", "1 1 1 0.5", "2 1 1 1", "4 1 2 -3"), file)
   expect_identical(values_of(read_tensor(file)), array(c(0.5, 1, 0, 0, 0, 0, 0, -3), c(4, 1, 2)))
+  expect_refusal(read_text("1 99999999 1", format = "tns"), "unused elements")
   for (index in c("0", "1.5", "99999999999", "x")) {
     expect_refusal(read_text(c("1 1 1", paste(index, "1 1")), format = "tns"), "Line 2 ")
   }
@@ -68,6 +69,7 @@ test_that("a Matrix Market file must hold what it declares", {
   expect_refusal(read("2 2 1", "3 1 1"), "Line 3 has the index 3")
   expect_refusal(read("2 2 2", "2 1 1", "1 2 1"), "Line 4 .*triangle")
   expect_refusal(read("2000000000 2000000000 1", "1 1 1"), "limit")
+  expect_refusal(read("99999999 99999999 1", "1 1 1"), "unused elements")
   expect_refusal(read("2 -2 1", "1 1 1"), "size line")
   expect_refusal(read_text("1 1 1", format = "mtx"), "banner")
 })
