@@ -2,7 +2,10 @@
 script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 root <- dirname(dirname(normalizePath(gsub("~+~", " ", script, fixed = TRUE))))
 source(file.path(root, "tools", "setup.R"))
-install_missing(root, c("Imports", "LinkingTo", "Suggests"), except = c("knitr", "rmarkdown"))
+# Current arules needs a newer R than boxclust does, and igraph takes long to build. Their tests
+# skip without them.
+optional <- c("arules", "igraph", "knitr", "rmarkdown")
+install_missing(root, c("Imports", "LinkingTo", "Suggests"), except = optional)
 
 library <- tempfile("library")
 dir.create(library)
