@@ -21,25 +21,26 @@ std::vector<Index> dim_from_r(SEXP dim) {
   return sizes;
 }
 
-Tie tie_from_r(SEXP modes, const std::vector<Index>& dim) {
+Undirected undirected_from_r(SEXP modes, const std::vector<Index>& dim) {
   if (Rf_isNull(modes) != FALSE) return {};
   require(TYPEOF(modes) == INTSXP && length_of(modes) == 2 && INTEGER(modes)[0] > 0 &&
           INTEGER(modes)[1] > 0);
-  const Tie tie{static_cast<std::size_t>(INTEGER(modes)[0] - 1),
-                static_cast<std::size_t>(INTEGER(modes)[1] - 1)};
-  require(tie.first < tie.second && tie.second < dim.size() && dim[tie.first] == dim[tie.second]);
-  return tie;
+  const Undirected undirected{static_cast<std::size_t>(INTEGER(modes)[0] - 1),
+                              static_cast<std::size_t>(INTEGER(modes)[1] - 1)};
+  require(undirected.first < undirected.second && undirected.second < dim.size() &&
+          dim[undirected.first] == dim[undirected.second]);
+  return undirected;
 }
 
 Tensor shape_from_r(const Rcpp::List& tensor) {
   Tensor view;
   view.dim = dim_from_r(tensor["dim"]);
-  view.tie = tie_from_r(tensor["undirected"], view.dim);
+  view.undirected = undirected_from_r(tensor["undirected"], view.dim);
   view.fuzzy = tensor.inherits("fuzzy_tensor");
   view.stored = length_of(tensor["values"]);
   SEXP index = tensor["index"];
   if (Rf_isNull(index) != FALSE) {
-    require(!view.tie && static_cast<double>(view.stored) == view.cells());
+    require(!view.undirected && static_cast<double>(view.stored) == view.cells());
     return view;
   }
   require(TYPEOF(index) == VECSXP && length_of(index) == view.modes());
@@ -76,7 +77,7 @@ BaselineChoice::BaselineChoice(SEXP baseline) {
 }
 
 std::vector<Box> boxes_from_r(const Rcpp::List& boxes, const std::vector<Index>& dim,
-                              const Tie& tie) {
+                              const Undirected& undirected) {
   const Rcpp::List elements = boxes["elements"];
   const Rcpp::List sizes = boxes["sizes"];
   require(length_of(elements) == dim.size() && length_of(sizes) == dim.size());
@@ -96,9 +97,9 @@ std::vector<Box> boxes_from_r(const Rcpp::List& boxes, const std::vector<Index>&
       require(members.back() < dim[mode]);
     }
   }
-  for (std::size_t box = 0; tie && box < result.size(); ++box) {
-    join_vertices(tie, result[box]);
-    if (result[box][tie.first].size() >= 2) continue;
+  for (std::size_t box = 0; undirected && box < result.size(); ++box) {
+    join_vertices(undirected, result[box]);
+    if (result[box][undirected.first].size() >= 2) continue;
     throw Error("Box " + std::to_string(box + 1) +
                 " has one vertex, and so no edge. Give it at least two.");
   }

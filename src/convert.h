@@ -5,7 +5,7 @@
 #include <Rcpp/Lightest>
 #include <string_view>
 
-#include "engine/select/selector.h"
+#include "search/select/selector.h"
 
 namespace boxclust {
 
@@ -13,7 +13,7 @@ namespace boxclust {
 Tensor shape_from_r(const Rcpp::List& tensor);
 Tensor tensor_from_r(const Rcpp::List& tensor);
 std::vector<Index> dim_from_r(SEXP dim);
-Tie tie_from_r(SEXP modes, const std::vector<Index>& dim);
+Undirected undirected_from_r(SEXP modes, const std::vector<Index>& dim);
 
 struct BaselineChoice {
   explicit BaselineChoice(SEXP baseline);
@@ -26,7 +26,7 @@ struct BaselineChoice {
 
 // From what index_boxes() makes: for each mode, the boxes' elements end to end, and their sizes.
 std::vector<Box> boxes_from_r(const Rcpp::List& boxes, const std::vector<Index>& dim,
-                              const Tie& tie);
+                              const Undirected& undirected);
 // A list of boxes, each a list of labels named by mode.
 Rcpp::List boxes_to_r(const std::vector<Box>& boxes, const Rcpp::List& dimnames);
 Rcpp::List summary_to_r(const Summary& summary, const Rcpp::List& dimnames);

@@ -1,5 +1,5 @@
 #include "convert.h"
-#include "engine/refine/boxclust.h"
+#include "methods/boxclust.h"
 #include "runner.h"
 
 using namespace boxclust;

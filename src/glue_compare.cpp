@@ -1,5 +1,5 @@
 #include "convert.h"
-#include "engine/compare/overlap.h"
+#include "geometry/overlap.h"
 #include "runner.h"
 
 using namespace boxclust;
@@ -9,9 +9,10 @@ namespace {
 // What align_boxes() makes of two lists of boxes.
 struct Pair {
   explicit Pair(const Rcpp::List& pair)
-      : space{dim_from_r(pair["dim"]), tie_from_r(pair["undirected"], dim_from_r(pair["dim"]))},
-        a(boxes_from_r(pair["a"], space.dim, space.tie)),
-        b(boxes_from_r(pair["b"], space.dim, space.tie)) {}
+      : space{dim_from_r(pair["dim"]),
+              undirected_from_r(pair["undirected"], dim_from_r(pair["dim"]))},
+        a(boxes_from_r(pair["a"], space.dim, space.undirected)),
+        b(boxes_from_r(pair["b"], space.dim, space.undirected)) {}
 
   Space space;
   std::vector<Box> a;

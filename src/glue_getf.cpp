@@ -1,5 +1,5 @@
+#include "boolean/getf.h"
 #include "convert.h"
-#include "engine/getf/getf.h"
 #include "runner.h"
 
 using namespace boxclust;
@@ -32,17 +32,18 @@ Rcpp::List cpp_getf(const Rcpp::List& tensor, const Rcpp::List& options,
   const GetfSettings chosen{
       count_from_r(Rcpp::as<double>(options["max_boxes"])), Rcpp::as<double>(options["tolerance"]),
       cover, Rcpp::as<bool>(options["exhaustive"]), Rcpp::as<bool>(options["refine"])};
-  return summarize(
-      tensor, tensor_from_r(tensor), settings,
-      [&](const Shifted& shifted, Team& team) { return decompose(shifted, chosen, team); });
+  return summarize(tensor, tensor_from_r(tensor), settings,
+                   [&](const Shifted& shifted, Team& team) {
+                     return decompose(shifted.tensor, shifted.margins, chosen, team);
+                   });
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_fit_boolean(const Rcpp::List& tensor, const Rcpp::List& boxes,
                            const Rcpp::List& settings) {
   const Tensor view = tensor_from_r(tensor);
-  const std::vector<Box> given = boxes_from_r(boxes, view.dim, view.tie);
+  const std::vector<Box> given = boxes_from_r(boxes, view.dim, view.undirected);
   return summarize(tensor, view, settings, [&](const Shifted& shifted, Team& team) {
-    return count_errors(shifted, given, team);
+    return count_errors(shifted.tensor, shifted.margins, given, team);
   });
 }

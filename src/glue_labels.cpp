@@ -1,6 +1,6 @@
 #include "convert.h"
-#include "engine/input/natural_order.h"
-#include "engine/input/numbering.h"
+#include "data/natural_order.h"
+#include "data/numbering.h"
 #include "runner.h"
 
 using namespace boxclust;

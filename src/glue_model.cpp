@@ -1,6 +1,7 @@
 #include "convert.h"
-#include "engine/present/coarsen.h"
-#include "engine/present/predict.h"
+#include "model/measure.h"
+#include "present/coarsen.h"
+#include "present/predict.h"
 #include "runner.h"
 
 using namespace boxclust;
@@ -12,9 +13,9 @@ struct FittedModel {
   explicit FittedModel(const Rcpp::List& model)
       : tensor(tensor_from_r(model["tensor"])), baseline(static_cast<SEXP>(model["baseline"])) {
     const Rcpp::NumericVector excess = model["excess"];
-    for (Box& box : boxes_from_r(model["boxes"], tensor.dim, tensor.tie)) {
-      const double level = excess.at(boxes.size());
-      boxes.push_back({std::move(box), level > 0 ? level : 0});
+    for (Box& box : boxes_from_r(model["boxes"], tensor.dim, tensor.undirected)) {
+      const double effect = excess.at(boxes.size());
+      boxes.push_back({std::move(box), effect > 0 ? effect : 0});
     }
   }
 
@@ -73,7 +74,7 @@ SEXP cpp_coarsen(const Rcpp::List& tensor, const Rcpp::List& bins, const Rcpp::L
 SEXP cpp_member_means(const Rcpp::List& tensor, const Rcpp::List& boxes,
                       const Rcpp::List& settings) {
   const Tensor view = tensor_from_r(tensor);
-  const std::vector<Box> given = boxes_from_r(boxes, view.dim, view.tie);
+  const std::vector<Box> given = boxes_from_r(boxes, view.dim, view.undirected);
   std::vector<double> means;
   run(settings, [&](const Context& context) {
     const Shifted shifted(view, Baseline::Kind::kMean, 0, context.team);

@@ -1,7 +1,7 @@
 #include "convert.h"
-#include "engine/climb/climber.h"
-#include "engine/tensor/capped.h"
+#include "model/capped.h"
 #include "runner.h"
+#include "search/climb/climber.h"
 
 using namespace boxclust;
 
@@ -16,7 +16,7 @@ class StartChoice {
  public:
   StartChoice(SEXP starts, const Tensor& tensor) {
     if (TYPEOF(starts) == VECSXP) {
-      boxes_ = boxes_from_r(starts, tensor.dim, tensor.tie);
+      boxes_ = boxes_from_r(starts, tensor.dim, tensor.undirected);
     } else {
       cells_ = count_from_r(Rcpp::as<double>(starts));
     }
@@ -37,7 +37,7 @@ std::vector<Box> find_maxima(const Shifted& shifted, StartChoice& choice, bool g
   const Starts starts = choice.take(shifted, context.team);
   if (starts.size() == 0) return {};
   const Capped capped(shifted, kHeadroomForRounding, context.team);
-  return climb(Layout(capped.shifted(), context.team), starts, grow, context);
+  return climb(ShiftedLayout(capped.shifted(), context.team), starts, grow, context);
 }
 
 }  // namespace
@@ -82,7 +82,7 @@ Rcpp::List cpp_select(const Rcpp::List& tensor, SEXP baseline, const Rcpp::List&
                       double max_boxes, const std::string& criterion, const Rcpp::List& settings) {
   const Tensor view = tensor_from_r(tensor);
   const BaselineChoice choice(baseline);
-  const std::vector<Box> candidates = boxes_from_r(boxes, view.dim, view.tie);
+  const std::vector<Box> candidates = boxes_from_r(boxes, view.dim, view.undirected);
   Summary summary;
   run(settings, [&](const Context& context) {
     summary = select_boxes(choice.shift(view, context.team), candidates, count_from_r(max_boxes),
@@ -96,7 +96,7 @@ Rcpp::List cpp_fit(const Rcpp::List& tensor, SEXP baseline, const Rcpp::List& bo
                    const Rcpp::List& settings) {
   const Tensor view = tensor_from_r(tensor);
   const BaselineChoice choice(baseline);
-  const std::vector<Box> given = boxes_from_r(boxes, view.dim, view.tie);
+  const std::vector<Box> given = boxes_from_r(boxes, view.dim, view.undirected);
   Summary summary;
   run(settings, [&](const Context& context) {
     summary = fit_boxes(choice.shift(view, context.team), given, context);

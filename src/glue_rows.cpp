@@ -1,7 +1,7 @@
 #include <fstream>
 
 #include "convert.h"
-#include "engine/input/header.h"
+#include "data/header.h"
 
 using namespace boxclust;
 

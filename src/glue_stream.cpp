@@ -1,7 +1,7 @@
 #include "convert.h"
-#include "engine/stream/peaks.h"
-#include "engine/stream/stream.h"
 #include "runner.h"
+#include "stream/peaks.h"
+#include "stream/stream.h"
 
 using namespace boxclust;
 
@@ -44,7 +44,7 @@ Batch batch_from_r(const Rcpp::List& events) {
       return static_cast<Index>(code) - 1 < batch.labels.back().size();
     };
     if (!std::all_of(batch.codes.back(), batch.codes.back() + batch.size, known)) {
-      throw Error("A factor in `events` has a code with no level. Rebuild it with `factor()`.");
+      throw Error("A factor in `events` has a code with no effect. Rebuild it with `factor()`.");
     }
   }
   return batch;

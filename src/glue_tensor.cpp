@@ -1,7 +1,7 @@
 #include "convert.h"
-#include "engine/input/merge.h"
-#include "engine/input/pack.h"
-#include "engine/input/symmetry.h"
+#include "data/merge.h"
+#include "data/pack.h"
+#include "data/symmetry.h"
 #include "runner.h"
 
 using namespace boxclust;
@@ -26,7 +26,7 @@ Rcpp::List cpp_merge_cells(const Rcpp::List& cells, const std::string& aggregate
   const Tensor listing = tensor_from_r(cells);
   const auto how = option_from_r<Aggregate>(
       aggregate, {"refuse", "first", "sum", "mean", "max", "min", "count"});
-  if (!listing.tie && how != Aggregate::kCount &&
+  if (!listing.undirected && how != Aggregate::kCount &&
       static_cast<double>(listing.stored) == listing.cells()) {
     const Rcpp::RObject array = allocate(REALSXP, listing.stored);
     bool filled = false;
@@ -92,7 +92,7 @@ Rcpp::List cpp_pack_cells(const Rcpp::List& cells, double max_stored, const Rcpp
 bool cpp_is_symmetric(const Rcpp::List& tensor, SEXP modes, const Rcpp::IntegerVector& mirror,
                       const Rcpp::List& settings) {
   const Tensor view = tensor_from_r(tensor);
-  const Tie pair = tie_from_r(modes, view.dim);
+  const Undirected pair = undirected_from_r(modes, view.dim);
   const Elements positions = positions_from_r(mirror);
   bool symmetric = false;
   run_over(view.stored, settings, [&](const Context& context) {
@@ -107,7 +107,7 @@ Rcpp::List cpp_describe_tensor(const Rcpp::List& tensor, const Rcpp::List& setti
   std::optional<Margins> margins;
   run_over(view.stored, settings,
            [&](const Context& context) { margins.emplace(view, context.team); });
-  const double copies = view.tie.copies();
+  const double copies = view.undirected.copies();
   return Rcpp::List::create(
       Rcpp::Named("cells") = view.cells() / copies,
       Rcpp::Named("observed") = margins->observed / copies,

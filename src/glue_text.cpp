@@ -1,5 +1,5 @@
 #include "convert.h"
-#include "engine/input/text_format.h"
+#include "data/text_format.h"
 #include "runner.h"
 
 using namespace boxclust;

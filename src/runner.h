@@ -6,7 +6,7 @@
 #include <chrono>
 #include <functional>
 
-#include "engine/core/context.h"
+#include "core/context.h"
 
 namespace boxclust {
 

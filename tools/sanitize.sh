@@ -22,7 +22,7 @@ case "${1:-}" in
     Rscript -e "testthat::test_dir('tests/testthat', package = 'boxclust', load_package = 'installed', reporter = 'summary')"
     ;;
   thread)
-    g++ -std=c++17 "${checks[@]}" -fsanitize=thread -pthread tools/native/threads.cpp src/engine/*/*.cpp -o "$scratch/threads"
+    g++ -std=c++17 -Isrc/engine "${checks[@]}" -fsanitize=thread -pthread tools/native/threads.cpp src/engine/*/*.cpp src/engine/*/*/*.cpp -o "$scratch/threads"
     setarch -R "$scratch/threads"
     ;;
   fuzz)
@@ -30,11 +30,11 @@ case "${1:-}" in
     printf 'a,b x y 0.5\r\n\nb: y;z\tx 1\n' >"$scratch/text/seed"
     cp tests/testthat/fixtures/*.stream "$scratch/stream"
     fuzz() {
-      clang++ -std=c++17 "${checks[@]}" -fsanitize=fuzzer,address,undefined "tools/native/fuzz_$1.cpp" \
+      clang++ -std=c++17 -Isrc/engine "${checks[@]}" -fsanitize=fuzzer,address,undefined "tools/native/fuzz_$1.cpp" \
         src/engine/core/{box,team}.cpp "${@:3}" -o "$scratch/fuzz_$1"
       "$scratch/fuzz_$1" -max_total_time="$2" -max_len=2048 -timeout=5 "$scratch/$1" 2>&1 | tail -n 30
     }
-    fuzz text "${2:-600}" src/engine/input/text_format.cpp &
+    fuzz text "${2:-600}" src/engine/data/text_format.cpp &
     fuzz stream "${2:-600}" src/engine/stream/*.cpp
     wait $!
     ;;

@@ -2,7 +2,7 @@
 // checks behind it, and then uses whatever loads.
 #include <cstdlib>
 
-#include "../../src/engine/stream/stream.h"
+#include "stream/stream.h"
 
 using namespace boxclust;
 

@@ -1,7 +1,7 @@
 // A libFuzzer harness for the parser of the nclusterbox text format.
 #include <cstdlib>
 
-#include "../../src/engine/input/text_format.h"
+#include "data/text_format.h"
 
 using namespace boxclust;
 

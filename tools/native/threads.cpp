@@ -3,13 +3,14 @@
 #include <cstdio>
 #include <thread>
 
-#include "../../src/engine/climb/climber.h"
-#include "../../src/engine/core/hash.h"
-#include "../../src/engine/getf/getf.h"
-#include "../../src/engine/input/merge.h"
-#include "../../src/engine/input/symmetry.h"
-#include "../../src/engine/present/predict.h"
-#include "../../src/engine/refine/boxclust.h"
+#include "boolean/getf.h"
+#include "core/hash.h"
+#include "data/merge.h"
+#include "data/symmetry.h"
+#include "methods/boxclust.h"
+#include "present/predict.h"
+#include "search/climb/climber.h"
+#include "search/select/selector.h"
 
 using namespace boxclust;
 
@@ -18,7 +19,7 @@ namespace {
 // Noise of the given density, with a block in the corner and a few unobserved cells.
 struct Example {
   Example(const std::vector<Index>& dim, double density, bool dense, bool boolean, bool gaps,
-          Tie tie = {})
+          Undirected undirected = {})
       : index(dense ? 0 : dim.size()) {
     Cell cell{};
     std::uint64_t state = 0;
@@ -27,13 +28,16 @@ struct Example {
       const bool block = cell[0] < 12 && cell[1] < 12;
       double value = block || uniform() < density ? (boolean || block ? 1 : uniform()) : 0;
       if (gaps && uniform() < density / 10) value = kUnobserved;
-      if (!dense && (value == 0 || (tie && cell[tie.first] >= cell[tie.second]))) continue;
+      if (!dense &&
+          (value == 0 || (undirected && cell[undirected.first] >= cell[undirected.second])))
+        continue;
       values.push_back(value);
       flags.push_back(std::isnan(value) ? kUnobservedFlag : static_cast<std::uint8_t>(value));
       for (std::size_t mode = 0; mode < index.size(); ++mode)
         index[mode].push_back(static_cast<int>(cell[mode] + 1));
     } while (next_tuple(cell, dim, kNoMode));
-    tensor = {dim, values.size(), values.data(), boolean ? flags.data() : nullptr, {}, !dense, tie};
+    tensor = {dim, values.size(), values.data(), boolean ? flags.data() : nullptr,
+              {},  !dense,        undirected};
     for (const std::vector<int>& column : index) tensor.index.push_back(column.data());
   }
 
@@ -47,7 +51,7 @@ std::vector<double> fit_all(const Tensor& tensor, Baseline::Kind baseline, const
   Team& team = context.team;
   const Shifted shifted(tensor, baseline, 0, team);
   const Starts starts(tensor, densest_cells(shifted, 200, team));
-  const std::vector<Box> maxima = climb(Layout(shifted, team), starts, false, context);
+  const std::vector<Box> maxima = climb(ShiftedLayout(shifted, team), starts, false, context);
   std::vector<double> figures = select_boxes(shifted, maxima, 50, Criterion::kBic, context).rss;
   figures.push_back(find_boxes(shifted, 6, 0.5, 0.3, context).summary.rss.back());
   figures.push_back(static_cast<double>(slice_starts(shifted, 0, 10, team).size()));
@@ -55,7 +59,8 @@ std::vector<double> fit_all(const Tensor& tensor, Baseline::Kind baseline, const
   if (tensor.dim[0] == tensor.dim[1])
     figures.push_back(is_symmetric(tensor, {0, 1}, count_up_to(tensor.dim[0]), team) ? 1 : 0);
   if (tensor.boolean())
-    figures.push_back(decompose(shifted, {4, 0.6, 1, false, true}, team).errors.back());
+    figures.push_back(
+        decompose(tensor, shifted.margins, {4, 0.6, 1, false, true}, team).errors.back());
   if (!tensor.dense()) figures.push_back(merge_cells(tensor, Aggregate::kSum, team).values.front());
   std::vector<double> residuals(strides_of(tensor.dim).back() * tensor.dim.back());
   predict_array(shifted, {{maxima[0], 0.5}}, true, 0, residuals.data(), team);

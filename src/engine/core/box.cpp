@@ -1,4 +1,4 @@
-#include "box.h"
+#include "core/box.h"
 
 #include <algorithm>
 #include <iterator>
@@ -7,29 +7,33 @@
 namespace boxclust {
 namespace {
 
-double count_without(const Box& box, const Tie& tie, std::size_t skip) {
-  const bool pairs = tie && !tie.has(skip);
+double count_without(const Box& box, const Undirected& undirected, std::size_t skip) {
+  const bool pairs = undirected && !undirected.has(skip);
   double cells = 1;
   if (pairs) {
-    const Elements& a = box[tie.first];
-    const Elements& b = box[tie.second];
+    const Elements& a = box[undirected.first];
+    const Elements& b = box[undirected.second];
     cells = static_cast<double>(a.size()) * static_cast<double>(b.size()) -
             static_cast<double>(a == b ? a.size() : intersect(a, b).size());
   }
   for (std::size_t mode = 0; mode < box.size(); ++mode) {
-    if (mode != skip && !(tie && tie.has(mode))) cells *= static_cast<double>(box[mode].size());
+    if (mode != skip && !(undirected && undirected.has(mode)))
+      cells *= static_cast<double>(box[mode].size());
   }
   return cells;
 }
 
 }  // namespace
 
-double count_cells(const Box& box, const Tie& tie) { return count_without(box, tie, kNoMode); }
+double count_cells(const Box& box, const Undirected& undirected) {
+  return count_without(box, undirected, kNoMode);
+}
 
-double count_slice_cells(const Box& box, const Tie& tie, std::size_t mode, Index element) {
-  const double rest = count_without(box, tie, mode);
-  if (!tie.has(mode)) return rest;
-  const Elements& partners = box[tie.partner(mode)];
+double count_slice_cells(const Box& box, const Undirected& undirected, std::size_t mode,
+                         Index element) {
+  const double rest = count_without(box, undirected, mode);
+  if (!undirected.has(mode)) return rest;
+  const Elements& partners = box[undirected.partner(mode)];
   const bool loop = std::binary_search(partners.begin(), partners.end(), element);
   return rest * static_cast<double>(partners.size() - (loop ? 1 : 0));
 }
@@ -45,12 +49,12 @@ void sort_and_drop_repeats(Elements& elements) {
   elements.erase(std::unique(elements.begin(), elements.end()), elements.end());
 }
 
-void join_vertices(const Tie& tie, Box& box) {
-  if (!tie) return;
-  Elements& vertices = box[tie.first];
-  vertices.insert(vertices.end(), box[tie.second].begin(), box[tie.second].end());
+void join_vertices(const Undirected& undirected, Box& box) {
+  if (!undirected) return;
+  Elements& vertices = box[undirected.first];
+  vertices.insert(vertices.end(), box[undirected.second].begin(), box[undirected.second].end());
   sort_and_drop_repeats(vertices);
-  box[tie.second] = vertices;
+  box[undirected.second] = vertices;
 }
 
 Box whole_box(const std::vector<Index>& dim) {

@@ -28,7 +28,7 @@ class Error : public std::runtime_error {
 
 // Two modes that are one set of vertices. The engine sees such a tensor as symmetric, with an
 // unobserved diagonal, so it counts each edge twice until it reports.
-struct Tie {
+struct Undirected {
   std::size_t first = kNoMode;
   std::size_t second = kNoMode;
 
@@ -38,18 +38,19 @@ struct Tie {
   double copies() const { return *this ? 2 : 1; }
 };
 
-// The number of cells in `box`, the diagonal of tied modes aside.
-double count_cells(const Box& box, const Tie& tie);
+// The number of cells in `box`, the diagonal of undirected modes aside.
+double count_cells(const Box& box, const Undirected& undirected);
 
 // The number of cells that `box` shares with the slice of one element of `mode`.
-double count_slice_cells(const Box& box, const Tie& tie, std::size_t mode, Index element);
+double count_slice_cells(const Box& box, const Undirected& undirected, std::size_t mode,
+                         Index element);
 
 Elements intersect(const Elements& a, const Elements& b);
 
 void sort_and_drop_repeats(Elements& elements);
 
-// Gives both modes of a tie every vertex that either has.
-void join_vertices(const Tie& tie, Box& box);
+// Gives both undirected modes every vertex that either has.
+void join_vertices(const Undirected& undirected, Box& box);
 
 Box whole_box(const std::vector<Index>& dim);
 

@@ -1,8 +1,8 @@
 #ifndef BOXCLUST_CORE_CONTEXT_H
 #define BOXCLUST_CORE_CONTEXT_H
 
-#include "kernels.h"
-#include "team.h"
+#include "core/kernels.h"
+#include "core/team.h"
 
 namespace boxclust {
 

@@ -6,7 +6,12 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "box.h"
+#include "core/box.h"
+
+// MinGW spills 32-byte registers to a stack that is not aligned for them (GCC bug 54412).
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
+#define BOXCLUST_HAS_AVX2
+#endif
 
 namespace boxclust {
 
@@ -14,7 +19,6 @@ namespace boxclust {
 constexpr std::size_t kPadding = 32;
 // So many 16-bit values add up within an int32.
 constexpr std::size_t kMaxFibers = 32768;
-constexpr std::size_t kLanes = 4;
 
 template <class Sum>
 struct Range {
@@ -22,20 +26,8 @@ struct Range {
   Sum high;
 };
 
-// kLanes columns of a table, and one bit for each that is wanted.
-struct Band {
-  Index band;
-  Index lanes;
-};
-
-// Some rows of some bands, in a table of `band_rows` rows a band.
-struct Tiles {
-  const Index* rows;
-  std::size_t row_count;
-  const Band* bands;
-  std::size_t band_count;
-  std::size_t band_rows;
-};
+// The vector instructions that a call may use.
+enum class Instructions : std::uint8_t { kPortable, kAvx2 };
 
 struct Kernels {
   // sums[i] += sign * base[offset + i], for i below `length` and each of `count` offsets.
@@ -48,12 +40,7 @@ struct Kernels {
                                std::size_t length);
   std::size_t (*find_first)(const std::int32_t* keys, std::size_t length, std::int32_t key);
   std::size_t (*find_last)(const std::int32_t* keys, std::size_t length, std::int32_t key);
-  // The fall in RSS if these tiles were lifted from `levels`, or from 0 if that is null, to
-  // `level`. A row of a band has kLanes levels, and kLanes sums followed by kLanes counts in
-  // `masses`.
-  double (*lift_gain)(const double* masses, const double* levels, const Tiles& tiles, double level);
-  // Takes `level` into the greatest and the second greatest level of these tiles.
-  void (*paint)(double* top, double* second, const Tiles& tiles, double level);
+  Instructions instructions;
 };
 
 // The portable form of three kernels, which also serves sums too wide for them.

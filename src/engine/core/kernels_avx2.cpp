@@ -1,7 +1,6 @@
-#include "kernels.h"
+#include "core/kernels.h"
 
-// MinGW spills 32-byte registers to a stack that is not aligned for them (GCC bug 54412).
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
+#ifdef BOXCLUST_HAS_AVX2
 
 #include <immintrin.h>
 
@@ -176,81 +175,11 @@ BOXCLUST_AVX2 std::size_t find_last(const std::int32_t* keys, std::size_t length
   }
 }
 
-// `values` in the band's wanted lanes, and 0 in the others.
-BOXCLUST_AVX2 inline __m256d in_lanes(__m256d values, const Band& band) {
-  const __m256i bits = _mm256_setr_epi64x(1, 2, 4, 8);
-  const __m256i wanted =
-      _mm256_cmpeq_epi64(_mm256_and_si256(_mm256_set1_epi64x(band.lanes), bits), bits);
-  return _mm256_and_pd(values, _mm256_castsi256_pd(wanted));
-}
-
-// The gains of `Width` bands at once, which keeps as many additions in flight.
-template <std::size_t Width>
-BOXCLUST_AVX2 inline void lift_bands(const double* masses, const double* levels, const Tiles& tiles,
-                                     const Band* bands, __m256d after, __m256d& total) {
-  const __m256d zero = _mm256_setzero_pd();
-  __m256d gains[Width];
-  __m256d counts[Width];
-  std::size_t firsts[Width];
-#pragma GCC unroll 4
-  for (std::size_t k = 0; k < Width; ++k) {
-    gains[k] = counts[k] = zero;
-    firsts[k] = bands[k].band * tiles.band_rows * kLanes;
-  }
-  for (std::size_t r = 0; r < tiles.row_count; ++r) {
-    const std::size_t row = tiles.rows[r] * kLanes;
-#pragma GCC unroll 4
-    for (std::size_t k = 0; k < Width; ++k) {
-      const __m256d sum = _mm256_loadu_pd(masses + 2 * (firsts[k] + row));
-      const __m256d count = _mm256_loadu_pd(masses + 2 * (firsts[k] + row) + kLanes);
-      if (levels == nullptr) {
-        gains[k] += sum;
-        counts[k] += count;
-      } else {
-        const __m256d before = _mm256_loadu_pd(levels + firsts[k] + row);
-        gains[k] += _mm256_max_pd(after - before, zero) * (sum + sum - count * (after + before));
-      }
-    }
-  }
-#pragma GCC unroll 4
-  for (std::size_t k = 0; k < Width; ++k) {
-    if (levels == nullptr) gains[k] = after * (gains[k] + gains[k] - counts[k] * after);
-    total += in_lanes(gains[k], bands[k]);
-  }
-}
-
-BOXCLUST_AVX2 double lift_gain(const double* masses, const double* levels, const Tiles& tiles,
-                               double level) {
-  const __m256d after = _mm256_set1_pd(level);
-  __m256d total = _mm256_setzero_pd();
-  std::size_t k = 0;
-  for (; levels == nullptr && k + 4 <= tiles.band_count; k += 4)
-    lift_bands<4>(masses, nullptr, tiles, tiles.bands + k, after, total);
-  for (; k + 4 <= tiles.band_count; k += 4)
-    lift_bands<4>(masses, levels, tiles, tiles.bands + k, after, total);
-  for (; k < tiles.band_count; ++k)
-    lift_bands<1>(masses, levels, tiles, tiles.bands + k, after, total);
-  return (total[0] + total[1]) + (total[2] + total[3]);
-}
-
-BOXCLUST_AVX2 void paint(double* top, double* second, const Tiles& tiles, double level) {
-  for (const Band* band = tiles.bands; band != tiles.bands + tiles.band_count; ++band) {
-    const __m256d own = in_lanes(_mm256_set1_pd(level), *band);
-    for (std::size_t r = 0; r < tiles.row_count; ++r) {
-      const std::size_t first = (band->band * tiles.band_rows + tiles.rows[r]) * kLanes;
-      const __m256d before = _mm256_loadu_pd(top + first);
-      _mm256_storeu_pd(second + first,
-                       _mm256_max_pd(_mm256_loadu_pd(second + first), _mm256_min_pd(before, own)));
-      _mm256_storeu_pd(top + first, _mm256_max_pd(before, own));
-    }
-  }
-}
-
 }  // namespace
 
 const Kernels* avx2_kernels() {
-  static const Kernels kernels{add_bytes, add_words, range, find_first,
-                               find_last, lift_gain, paint};
+  static const Kernels kernels{add_bytes,  add_words, range,
+                               find_first, find_last, Instructions::kAvx2};
   return __builtin_cpu_supports("avx2") ? &kernels : nullptr;
 }
 

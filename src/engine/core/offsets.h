@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "box.h"
+#include "core/box.h"
 
 namespace boxclust {
 

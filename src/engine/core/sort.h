@@ -6,8 +6,8 @@
 #include <numeric>
 #include <utility>
 
-#include "team.h"
-#include "word.h"
+#include "core/team.h"
+#include "core/word.h"
 
 namespace boxclust {
 

@@ -2,7 +2,7 @@
 #ifndef BOXCLUST_CORE_WORD_H
 #define BOXCLUST_CORE_WORD_H
 
-#include "box.h"
+#include "core/box.h"
 
 namespace boxclust {
 

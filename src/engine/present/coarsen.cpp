@@ -1,8 +1,8 @@
-#include "coarsen.h"
+#include "present/coarsen.h"
 
 #include <algorithm>
 
-#include "../select/partition.h"
+#include "geometry/partition.h"
 
 namespace boxclust {
 
@@ -22,7 +22,7 @@ std::vector<double> coarsen(const Tensor& tensor, const std::vector<Elements>& b
   };
   if (tensor.absent_is_zero) {
     const auto count = [&](Partition&& partition) {
-      const std::vector<double> cells = count_tile_cells(partition, tensor.tie);
+      const std::vector<double> cells = count_tile_cells(partition, tensor.undirected);
       partition.for_each_tile_cell(
           [&](const Cell& cell, Index slot) { counts[place(cell)] += cells[slot]; });
     };

@@ -1,7 +1,7 @@
 #ifndef BOXCLUST_PRESENT_COARSEN_H
 #define BOXCLUST_PRESENT_COARSEN_H
 
-#include "../tensor/margins.h"
+#include "data/margins.h"
 
 namespace boxclust {
 

@@ -1,11 +1,11 @@
-#include "predict.h"
+#include "present/predict.h"
 
 namespace boxclust {
 
 void predict_cells(const Shifted& shifted, const std::vector<Fitted>& boxes,
                    const std::vector<const int*>& index, std::size_t rows, double unobserved,
                    double* fitted_out, int* boxes_out, Team& team) {
-  const Tie& tie = shifted.tensor.tie;
+  const Undirected& undirected = shifted.tensor.undirected;
   std::vector<Index> dim = shifted.tensor.dim;
   for (Index& size : dim) ++size;
   Baseline baseline = shifted.baseline;
@@ -18,12 +18,12 @@ void predict_cells(const Shifted& shifted, const std::vector<Fitted>& boxes,
     for (std::size_t row = from; row < to; ++row) {
       for (std::size_t mode = 0; mode < dim.size(); ++mode)
         cell[mode] = std::min(static_cast<Index>(index[mode][row]) - 1, dim[mode] - 1);
-      const bool loop =
-          tie && cell[tie.first] == cell[tie.second] && cell[tie.first] + 1 < dim[tie.first];
+      const bool loop = undirected && cell[undirected.first] == cell[undirected.second] &&
+                        cell[undirected.first] + 1 < dim[undirected.first];
       const std::size_t top = loop ? kNoBox : cover.top_box(cell);
-      const double level = top == kNoBox ? 0 : boxes[top].level;
-      fitted_out[row] = loop ? unobserved : baseline.at(cell) + level;
-      boxes_out[row] = level > 0 ? static_cast<int>(top + 1) : 0;
+      const double effect = top == kNoBox ? 0 : boxes[top].effect;
+      fitted_out[row] = loop ? unobserved : baseline.at(cell) + effect;
+      boxes_out[row] = effect > 0 ? static_cast<int>(top + 1) : 0;
     }
   });
 }
@@ -31,7 +31,7 @@ void predict_cells(const Shifted& shifted, const std::vector<Fitted>& boxes,
 void predict_array(const Shifted& shifted, const std::vector<Fitted>& boxes, bool residuals,
                    double unobserved, double* out, Team& team) {
   const Tensor& tensor = shifted.tensor;
-  const Tie& tie = tensor.tie;
+  const Undirected& undirected = tensor.undirected;
   const std::vector<std::size_t> strides = strides_of(tensor.dim);
   const std::size_t length = tensor.dim[0];
   Cover cover(tensor.dim);
@@ -41,12 +41,12 @@ void predict_array(const Shifted& shifted, const std::vector<Fitted>& boxes, boo
     double* values = out + fiber * length;
     std::fill_n(values, length, 0);
     cover.for_each_crossed(cell, 0, [&](std::size_t box) {
-      for (const Index e : boxes[box].box[0]) values[e] = std::max(values[e], boxes[box].level);
+      for (const Index e : boxes[box].box[0]) values[e] = std::max(values[e], boxes[box].effect);
     });
     for (cell[0] = 0; cell[0] < length; ++cell[0]) {
       const double fitted = values[cell[0]] + shifted.baseline.at(cell);
       const double residual = shifted.margins.absent_is_observed ? -fitted : unobserved;
-      const bool loop = tie && cell[tie.first] == cell[tie.second];
+      const bool loop = undirected && cell[undirected.first] == cell[undirected.second];
       values[cell[0]] = loop ? unobserved : residuals ? residual : fitted;
     }
   });
@@ -55,7 +55,7 @@ void predict_array(const Shifted& shifted, const std::vector<Fitted>& boxes, boo
       [&](std::size_t from, std::size_t to, std::size_t) {
         tensor.for_each_stored(from, to, [&](const Cell& cell, double value) {
           const std::size_t top = cover.top_box(cell);
-          const double fitted = shifted.baseline.at(cell) + (top == kNoBox ? 0 : boxes[top].level);
+          const double fitted = shifted.baseline.at(cell) + (top == kNoBox ? 0 : boxes[top].effect);
           out[std::inner_product(strides.begin(), strides.end(), cell.begin(), std::size_t{0})] =
               std::isnan(value) ? unobserved : value - fitted;
         });

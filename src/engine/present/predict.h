@@ -2,8 +2,8 @@
 #ifndef BOXCLUST_PRESENT_PREDICT_H
 #define BOXCLUST_PRESENT_PREDICT_H
 
-#include "../core/cover.h"
-#include "../tensor/shifted.h"
+#include "geometry/cover.h"
+#include "model/shifted.h"
 
 namespace boxclust {
 

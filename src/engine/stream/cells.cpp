@@ -1,8 +1,8 @@
-#include "cells.h"
+#include "stream/cells.h"
 
 #include <algorithm>
 
-#include "../core/hash.h"
+#include "core/hash.h"
 
 namespace boxclust {
 

@@ -2,8 +2,8 @@
 #ifndef BOXCLUST_STREAM_CELLS_H
 #define BOXCLUST_STREAM_CELLS_H
 
-#include "../core/box.h"
-#include "weight.h"
+#include "core/box.h"
+#include "stream/weight.h"
 
 namespace boxclust {
 

@@ -1,4 +1,4 @@
-#include "dense_stream.h"
+#include "stream/dense_stream.h"
 
 #include <algorithm>
 #include <utility>

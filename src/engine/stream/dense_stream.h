@@ -2,7 +2,7 @@
 #ifndef BOXCLUST_STREAM_DENSE_STREAM_H
 #define BOXCLUST_STREAM_DENSE_STREAM_H
 
-#include "peeler.h"
+#include "stream/peeler.h"
 
 namespace boxclust {
 

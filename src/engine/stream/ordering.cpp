@@ -1,4 +1,4 @@
-#include "ordering.h"
+#include "stream/ordering.h"
 
 #include <algorithm>
 #include <utility>

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "cells.h"
+#include "stream/cells.h"
 
 namespace boxclust {
 

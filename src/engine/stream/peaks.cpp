@@ -1,4 +1,4 @@
-#include "peaks.h"
+#include "stream/peaks.h"
 
 #include <algorithm>
 #include <set>

@@ -1,7 +1,7 @@
 #ifndef BOXCLUST_STREAM_PEAKS_H
 #define BOXCLUST_STREAM_PEAKS_H
 
-#include "../core/box.h"
+#include "core/box.h"
 
 namespace boxclust {
 

@@ -1,4 +1,4 @@
-#include "peeler.h"
+#include "stream/peeler.h"
 
 namespace boxclust {
 
@@ -123,14 +123,14 @@ void Peeler::peel_least(Position before) {
   take_cells(least.slice, order_.position(least.slice) > cursor_);
 }
 
-Weight Peeler::repeel(const Elements& seeds, Position after, Position to, const Poll& poll) {
+Weight Peeler::repeel(const Elements& displaced, Position after, Position to, const Poll& poll) {
   cursor_ = after;
   to_ = to;
   runs_.assign(1, 0);
-  for (const Index seed : seeds) mark(seed, 0);
-  for (const Index seed : seeds) {
+  for (const Index slice : displaced) mark(slice, 0);
+  for (const Index slice : displaced) {
     if (poll) poll();
-    enqueue(seed, read(seed));
+    enqueue(slice, read(slice));
   }
   Weight peak = 0;
   while (!queue_.empty()) {

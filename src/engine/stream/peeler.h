@@ -5,8 +5,8 @@
 #ifndef BOXCLUST_STREAM_PEELER_H
 #define BOXCLUST_STREAM_PEELER_H
 
-#include "../core/team.h"
-#include "ordering.h"
+#include "core/team.h"
+#include "stream/ordering.h"
 
 namespace boxclust {
 
@@ -22,9 +22,10 @@ class Peeler {
     if (count > states_.size()) states_.resize(count);
   }
 
-  // Repairs the order in (after, to), where only the `seeds` are known to be out of place. A seed
-  // with no cell leaves. Gives the greatest new sum. If `poll` throws, all is to be abandoned.
-  Weight repeel(const Elements& seeds, Position after, Position to, const Poll& poll = nullptr);
+  // Repairs the order in (after, to), where only the `displaced` are known to be out of place. A
+  // slice with no cell leaves. Gives the greatest new sum. If `poll` throws, all is to be
+  // abandoned.
+  Weight repeel(const Elements& displaced, Position after, Position to, const Poll& poll = nullptr);
 
  private:
   static constexpr Index kUnread = kNone;

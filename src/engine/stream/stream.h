@@ -9,7 +9,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "dense_stream.h"
+#include "stream/dense_stream.h"
 
 namespace boxclust {
 

@@ -2,8 +2,8 @@
 // the slices in their order; the cells, or under a window the events; then a checksum of all that.
 #include <cstring>
 
-#include "../core/hash.h"
-#include "stream.h"
+#include "core/hash.h"
+#include "stream/stream.h"
 
 namespace boxclust {
 namespace {

@@ -1,0 +1,87 @@
+// A Boolean tensor, as GETF reads it. It never changes: the residual is the tensor seen through
+// the boxes found so far.
+#ifndef BOXCLUST_BOOLEAN_BITS_H
+#define BOXCLUST_BOOLEAN_BITS_H
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "core/team.h"
+#include "data/tensor.h"
+#include "geometry/cover.h"
+
+namespace boxclust {
+
+// The cells of some boxes, which counts leave out.
+class Hidden {
+ public:
+  Hidden(const std::vector<Index>& dim, std::vector<Box> boxes) : boxes_(std::move(boxes)) {
+    if (boxes_.empty()) return;
+    std::vector<Fitted> fitted;
+    fitted.reserve(boxes_.size());
+    for (const Box& box : boxes_) fitted.push_back({box, 1});
+    cover_.emplace(dim).assign(fitted);
+  }
+  Hidden() = default;
+
+  const std::vector<Box>& boxes() const { return boxes_; }
+  bool has(const Cell& cell) const { return cover_ && cover_->top_box(cell) != kNoBox; }
+  // visit(position of a box) for those that the fiber through `cell` along `mode` crosses.
+  template <class Visit>
+  void for_each_crossed(const Cell& cell, std::size_t mode, Visit visit) const {
+    if (cover_) cover_->for_each_crossed(cell, mode, visit);
+  }
+
+ private:
+  std::vector<Box> boxes_;
+  std::optional<Cover> cover_;
+};
+
+// The mask marks the unobserved cells, or the observed ones if `mask_is_observed`.
+enum Plane : std::uint8_t { kOnes = 0, kMask = 1 };
+
+class Bits {
+ public:
+  using FiberVisit = std::function<void(const Cell& cell, Index ones, Index masked)>;
+
+  Bits(std::vector<Index> sizes, bool has_mask, bool observed)
+      : dim(std::move(sizes)), masked(has_mask), mask_is_observed(observed) {}
+  virtual ~Bits() = default;
+
+  // A tensor of the same kind with no cell set, in which `mode` has one element.
+  virtual std::unique_ptr<Bits> blank_without(std::size_t mode) const = 0;
+  virtual void set(Plane plane, const Cell& cell) = 0;
+  // For each element of `mode`, the set cells of its slice of `box`, whose own `mode` plays no
+  // part.
+  virtual std::vector<double> count(Plane plane, const Box& box, std::size_t mode,
+                                    const Hidden& hidden) const = 0;
+  // The counts, on `elements`, of the fibers along `mode` that have at least `least` ones, which is
+  // positive, or any masked cell. Hidden cells count as zeros.
+  virtual void for_each_fiber(std::size_t mode, const Elements& elements, Index least,
+                              const Hidden& hidden, const FiberVisit& visit) const = 0;
+
+  // For a sparse tensor, with both directions of an edge.
+  void set_stored(const Tensor& tensor) {
+    tensor.for_each_stored(0, tensor.stored, [&](const Cell& cell, double value) {
+      if (value == 1) set(kOnes, cell);
+      if (std::isnan(value) != mask_is_observed) set(kMask, cell);
+    });
+  }
+  double observed(double cells, double in_mask) const {
+    return mask_is_observed ? in_mask : cells - in_mask;
+  }
+
+  const std::vector<Index> dim;
+  const bool masked;
+  const bool mask_is_observed;
+};
+
+// 64 cells to a word.
+std::unique_ptr<Bits> pack_bits(const Tensor& tensor, bool masked, Team& team);
+// Only the set cells.
+std::unique_ptr<Bits> list_bits(const Tensor& tensor, bool masked, const Team& team);
+
+}  // namespace boxclust
+
+#endif

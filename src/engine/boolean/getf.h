@@ -1,0 +1,35 @@
+// GETF: a Boolean CP decomposition, one box at a time.
+#ifndef BOXCLUST_BOOLEAN_GETF_H
+#define BOXCLUST_BOOLEAN_GETF_H
+
+#include <optional>
+
+#include "core/stop.h"
+#include "data/margins.h"
+
+namespace boxclust {
+
+struct GetfSettings {
+  std::size_t max_boxes;
+  double tolerance;
+  std::optional<double> cover;  // with none, the search stops at noise
+  bool exhaustive;
+  bool refine;
+};
+
+struct Decomposition {
+  std::vector<Box> boxes;
+  // The share of the observed cells that the boxes up to each get wrong.
+  std::vector<double> errors;
+  Stop stop = Stop::kGiven;
+};
+
+// The tensor must be Boolean.
+Decomposition decompose(const Tensor& tensor, const Margins& margins, const GetfSettings& settings,
+                        Team& team);
+Decomposition count_errors(const Tensor& tensor, const Margins& margins, std::vector<Box> boxes,
+                           Team& team);
+
+}  // namespace boxclust
+
+#endif

@@ -1,0 +1,39 @@
+// The model of the fuzzy family, which is NclusterBox's: a cell is fitted by its baseline plus the
+// greatest effect among the boxes that hold it, and the loss is the residual sum of squares.
+#ifndef BOXCLUST_MODEL_FUZZY_MODEL_H
+#define BOXCLUST_MODEL_FUZZY_MODEL_H
+
+#include "model/model.h"
+#include "model/shifted_layout.h"
+
+namespace boxclust {
+
+class FuzzyModel final : public Model {
+ public:
+  FuzzyModel(const Shifted& data, Team& team);
+
+  std::unique_ptr<Profiler> make_profiler(const Context& context) const override;
+  double null_loss() const override { return null_loss_; }
+  double dispersion(double gain) const override {
+    return std::max(0.0, null_loss_ - gain) / shifted.margins.observed;
+  }
+  double greatest_effect() const override { return layout.ceiling - layout.shift; }
+  std::size_t stored_cells() const override { return shifted.tensor.stored; }
+  std::optional<Underfit> underfit(std::size_t position, const Cover& cover) const override;
+
+  // Between the tensor's numbering and units and the model's.
+  std::vector<Fitted> to_model(const std::vector<Box>& boxes,
+                               const std::vector<double>& excess) const;
+  std::vector<Box> to_tensor(const std::vector<Fitted>& boxes) const;
+  double to_loss(double rss) const { return rss * layout.scale * layout.scale; }
+
+  const Shifted& shifted;
+  const ShiftedLayout layout;
+
+ private:
+  double null_loss_;
+};
+
+}  // namespace boxclust
+
+#endif

@@ -1,0 +1,29 @@
+// The model's inner loops, in the form that suits the processor.
+//
+// Each is written once, in loops_body.h, and compiled for each set of vector instructions. All
+// forms do the same arithmetic in the same order, so they give the same bits.
+#ifndef BOXCLUST_MODEL_LOOPS_H
+#define BOXCLUST_MODEL_LOOPS_H
+
+#include "core/context.h"
+#include "geometry/tiles.h"
+
+namespace boxclust {
+
+struct Loops {
+  // The fall in RSS if these tiles were lifted from `effects`, or from 0 if that is null, to
+  // `effect`. A row of a band has kLanes effects, and kLanes sums followed by kLanes counts in
+  // `masses`.
+  double (*lift_gain)(const double* masses, const double* effects, const Tiles& tiles,
+                      double effect);
+  // Takes `effect` into the greatest and the second greatest effect of these tiles.
+  void (*paint)(double* top, double* second, const Tiles& tiles, double effect);
+};
+
+const Loops& loops_for(const Context& context);
+// Only for processors that have AVX2.
+const Loops& avx2_loops();
+
+}  // namespace boxclust
+
+#endif

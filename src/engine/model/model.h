@@ -1,0 +1,47 @@
+// What the search for a whole summary needs to know of the data and of the loss.
+//
+// The search in search/refine/ sees nothing else, so a new family is a new Model. Elements, effects
+// and losses are in the model's own numbering and units, and count both directions of an edge.
+#ifndef BOXCLUST_MODEL_MODEL_H
+#define BOXCLUST_MODEL_MODEL_H
+
+#include <memory>
+#include <optional>
+
+#include "core/context.h"
+#include "model/constraints.h"
+#include "model/profiler.h"
+
+namespace boxclust {
+
+// A cell that the boxes leave too low, on the scale of effects.
+struct Underfit {
+  Cell cell;
+  double fitted;
+  double residual;
+};
+
+class Model {
+ public:
+  virtual ~Model() = default;
+
+  virtual std::unique_ptr<Profiler> make_profiler(const Context& context) const = 0;
+  // The loss with no box.
+  virtual double null_loss() const = 0;
+  // The loss that noise leaves in one cell, once the boxes have gained so much.
+  virtual double dispersion(double gain) const = 0;
+  virtual double greatest_effect() const = 0;
+
+  // The search draws stored cells by their position, and starts new boxes from the underfitted.
+  virtual std::size_t stored_cells() const = 0;
+  virtual std::optional<Underfit> underfit(std::size_t position, const Cover& cover) const = 0;
+
+  const Constraints constraints;
+
+ protected:
+  explicit Model(Constraints allowed) : constraints(std::move(allowed)) {}
+};
+
+}  // namespace boxclust
+
+#endif

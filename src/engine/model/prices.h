@@ -1,0 +1,34 @@
+// What a box must gain to pay for the choice of its members.
+//
+// Among many outsiders, a few always look good by chance. So a side of k members among d elements
+// costs log choose(d, k), times twice the dispersion. Past half of the mode the price is flat.
+#ifndef BOXCLUST_MODEL_PRICES_H
+#define BOXCLUST_MODEL_PRICES_H
+
+#include "geometry/cover.h"
+#include "model/constraints.h"
+
+namespace boxclust {
+
+class Prices {
+ public:
+  // A `dispersion` of 0 makes members free.
+  Prices(const Constraints& constraints, double dispersion)
+      : constraints_(&constraints), unit_(2 * dispersion * constraints.undirected.copies()) {}
+
+  double of_side(std::size_t mode, double members) const;
+  double of_member(std::size_t mode, double members) const;
+  double of_box(const Box& box) const;
+  double net(const Fitted& fitted) const { return fitted.gain - of_box(fitted.box); }
+
+ private:
+  const Constraints* constraints_;
+  double unit_;
+};
+
+// The logarithm of a binomial coefficient. Unlike lgamma(), safe in threads.
+double log_choose(double n, double k);
+
+}  // namespace boxclust
+
+#endif

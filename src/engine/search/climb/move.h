@@ -1,0 +1,85 @@
+// The choice of the next move (Algorithm 3), with the tie-breaks of equation 5.
+#ifndef BOXCLUST_SEARCH_CLIMB_MOVE_H
+#define BOXCLUST_SEARCH_CLIMB_MOVE_H
+
+#include <cmath>
+#include <tuple>
+
+#include "model/least_squares.h"
+#include "model/shifted_layout.h"
+
+namespace boxclust {
+
+constexpr Index kNoElement = ~Index{0};
+
+struct Move {
+  double power = 0;  // of the box that it leads to
+  std::size_t mode = kNoMode;
+  bool adds = false;
+  Index element = kNoElement;  // left open if it is the only offer of its kind in its mode
+};
+
+// Of two equally good moves, an addition beats a removal. Additions go to the shorter mode, then to
+// the earlier mode, then to the element of lower rank; removals go the opposite way. This order
+// reaches the maxima of the authors' program.
+class BestMove {
+ public:
+  BestMove(const ShiftedLayout& layout, double current)
+      : layout_(layout), margin_(kTie * std::abs(current) + 1e-9), floor_(current + margin_) {
+    move_.power = current;
+  }
+
+  bool found() const { return move_.mode != kNoMode; }
+  const Move& move() const { return move_; }
+  // The least power that could win or tie.
+  double floor() const { return floor_; }
+
+  bool would_take(const Move& move) const {
+    return move.power >= floor_ &&
+           (!found() || move.power > move_.power + margin_ || wins_tie(move));
+  }
+
+  void offer(const Move& move) {
+    if (!would_take(move)) return;
+    move_ = move;
+    margin_ = kTie * std::abs(move.power);
+    floor_ = std::max(floor_, move.power - margin_);
+  }
+
+ private:
+  // Powers this close differ by rounding alone.
+  static constexpr double kTie = 1e-11;
+
+  bool wins_tie(const Move& move) const {
+    if (move.adds != move_.adds) return move.adds;
+    const auto place = [&](const Move& m) {
+      return std::tuple(layout_.dim[m.mode], m.mode, m.element);
+    };
+    return (place(move) < place(move_)) == move.adds;
+  }
+
+  const ShiftedLayout& layout_;
+  double margin_;
+  double floor_;
+  Move move_;
+};
+
+// The box as one mode sees it.
+struct Outlook {
+  std::size_t mode;
+  double sum;            // shifted
+  double area;           // observed
+  double copies;         // a vertex brings two slices
+  double outside_cells;  // in an outsider's slice
+  double inside_cells;   // in a member's
+  bool may_shrink;
+
+  // The power after adding (sign 1) or removing (sign -1) a slice.
+  double power_after(double sign, double slice_sum, double slice_area) const {
+    return power(sum + sign * copies * slice_sum, area + sign * copies * slice_area);
+  }
+};
+
+}  // namespace boxclust
+
+#endif

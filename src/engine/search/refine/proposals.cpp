@@ -1,0 +1,62 @@
+#include "search/refine/proposals.h"
+
+#include "core/hash.h"
+
+namespace boxclust {
+
+std::size_t Proposer::below(std::size_t size) { return mix(++state_) % size; }
+
+double Proposer::uniform() { return (static_cast<double>(mix(++state_) >> 11U) + 0.5) * 0x1p-53; }
+
+void Proposer::add_cells(const Cover& cover, std::size_t count, std::vector<Proposal>& proposals) {
+  // Drawing more cells than are needed lets the residuals choose among them. In a well-fitted
+  // tensor most trials miss, so those are limited too.
+  constexpr std::size_t kDrawsPerProposal = 16;
+  constexpr std::size_t kTrialsPerProposal = 512;
+  struct Draw {
+    double wait;  // exponential, so that the least are a weighted sample
+    Underfit found;
+  };
+  std::vector<Draw> draws;
+  const std::size_t stored = model_.stored_cells();
+  for (std::size_t trial = 0;
+       stored > 0 && trial < kTrialsPerProposal * count && draws.size() < kDrawsPerProposal * count;
+       ++trial) {
+    const std::optional<Underfit> found = model_.underfit(below(stored), cover);
+    if (found)
+      draws.push_back({-std::log(uniform()) / (found->residual * found->residual), *found});
+  }
+  std::sort(draws.begin(), draws.end(),
+            [](const Draw& a, const Draw& b) { return a.wait < b.wait; });
+  draws.resize(std::min(draws.size(), count));
+  const std::size_t modes = model_.constraints.dim.size();
+  for (const auto& [wait, found] : draws) {
+    Box box;
+    for (std::size_t mode = 0; mode < modes; ++mode) box.emplace_back(1, found.cell[mode]);
+    join_vertices(model_.constraints.undirected, box);
+    const double effect = found.fitted + found.residual * (0.25 + 0.75 * uniform());
+    proposals.push_back({std::move(box), effect, below(modes), modes});
+  }
+}
+
+void Proposer::add_variant(const Fitted& parent, std::vector<Proposal>& proposals) {
+  const std::size_t modes = parent.box.size();
+  const std::size_t mode = below(modes);
+  Proposal proposal{parent.box, parent.effect, mode + 1, modes};
+  const double room = model_.greatest_effect() - parent.effect;
+  if (below(3) == 0 || room <= 0) {
+    proposal.effect *= 0.3 + 0.4 * uniform();
+  } else {
+    proposal.effect += std::min(room, parent.effect) * (0.2 + 0.6 * uniform());
+    // A few members of one mode pull the proposal towards the part of the box that is like them.
+    Elements few;
+    const std::size_t size = model_.constraints.undirected.has(mode) ? 3 : 1 + below(3);
+    for (std::size_t k = 0; k < size; ++k)
+      few.push_back(parent.box[mode][below(parent.box[mode].size())]);
+    sort_and_drop_repeats(few);
+    if (!model_.constraints.set_side(proposal.box, mode, std::move(few))) return;
+  }
+  proposals.push_back(std::move(proposal));
+}
+
+}  // namespace boxclust

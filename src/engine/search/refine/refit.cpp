@@ -1,0 +1,201 @@
+#include "search/refine/refit.h"
+
+namespace boxclust {
+namespace {
+
+constexpr std::size_t kMaxSweeps = 12;
+// Up to so many options, single moves are also tried exactly.
+constexpr std::size_t kPolishedOptions = 128;
+// A sweep that gains less than this share is the last.
+constexpr double kProgress = 1e-3;
+
+double own_gain(const Worth& worth) { return worth.sum > 0 ? worth.gain(worth.mean()) : 0; }
+
+// A slice's gain at the box's effect, plus what it gains by moving that effect.
+struct Marginal {
+  explicit Marginal(const Worth& box) : effect(box.mean()), pull(box.slope(effect) / box.count) {}
+  double of(const Worth& slice) const {
+    return slice.gain(effect) + pull * (slice.sum - effect * slice.count);
+  }
+
+  double effect;
+  double pull;
+};
+
+}  // namespace
+
+Worth Refitter::total(const Elements& members) const {
+  Worth worth;
+  for (const Index element : members) worth.add(profiler_->of(element));
+  return worth;
+}
+
+double Refitter::measure(const Fitted& fitted, const Cover& cover, std::size_t skip) {
+  // The longest side leaves the fewest fibers to group.
+  std::size_t mode = 0;
+  for (std::size_t other = 1; other < fitted.box.size(); ++other) {
+    if (fitted.box[other].size() > fitted.box[mode].size()) mode = other;
+  }
+  profiler_->profile(fitted.box, mode, fitted.effect, cover, skip, false);
+  return total(fitted.box[mode]).gain(fitted.effect);
+}
+
+Fitted Refitter::refit(Proposal proposal, const Cover& cover, std::size_t skip,
+                       const Prices& prices) {
+  const Undirected& undirected = constraints_.undirected;
+  Box& box = proposal.box;
+  const std::size_t sweep = constraints_.free_modes();
+  double effect = proposal.effect;
+  Fitted best;
+  double best_net = -std::numeric_limits<double>::infinity();
+  std::size_t idle = 0;
+  std::size_t mode = proposal.first_mode % box.size();
+  for (std::size_t step = 0; step < kMaxSweeps * sweep && effect > 0;
+       ++step, mode = (mode + 1) % box.size()) {
+    if (!constraints_.is_free(mode)) mode = (mode + 1) % box.size();
+    profiler_->profile(box, mode, effect, cover, skip, true);
+    if (step < proposal.free_steps) {
+      shortlist(box[mode], effect);
+      take_by_effect(mode, effect);
+      adopt(box, mode);
+      if (step + 1 == proposal.free_steps && !undirected.has(mode))
+        effect = total(box[mode]).mean();
+      continue;
+    }
+    Worth current = total(box[mode]);
+    if (current.mean() <= 0) break;
+    // Which cells are shut depends on the effect, so a gain is exact only at the box's own.
+    if (std::abs(current.mean() - effect) > 1e-9 * effect) {
+      profiler_->profile(box, mode, effect = current.mean(), cover, skip, true);
+      current = total(box[mode]);
+    }
+    const double net = current.gain(effect) - prices.of_box(box);
+    idle = net > best_net + kProgress * std::abs(net) ? 0 : idle + 1;
+    if (net > best_net) {
+      best = {box, effect, current.gain(effect)};
+      best_net = net;
+    }
+    if (idle >= sweep) break;
+    shortlist(box[mode], effect);
+    if (undirected.has(mode)) {
+      take_vertices(prices, current);
+    } else {
+      effect = take_best(mode, prices, current).mean();
+    }
+    if (!adopt(box, mode) && idle + 1 >= sweep) break;
+  }
+  return best;
+}
+
+void Refitter::shortlist(const Elements& members, double effect) {
+  options_.clear();
+  for (const Index element : members) options_.push_back({profiler_->of(element), element, true});
+  auto member = members.begin();
+  for (const Index element : profiler_->elements()) {
+    const Worth& worth = profiler_->of(element);
+    if (4 * worth.sum <= effect * worth.count &&
+        4 * worth.open_sum() <= effect * worth.open_count())
+      continue;
+    // Elements mostly come in order, so the search goes on from where it was.
+    if (member != members.begin() && member[-1] >= element)
+      member = std::lower_bound(members.begin(), member, element);
+    while (member != members.end() && *member < element) ++member;
+    if (member == members.end() || *member != element) options_.push_back({worth, element, false});
+  }
+}
+
+void Refitter::take_by_effect(std::size_t mode, double effect) {
+  const auto gains = [&](const Option& option) { return option.worth.gain(effect) > 0; };
+  if (std::none_of(options_.begin(), options_.end(), gains)) return;
+  for (Option& option : options_)
+    option.in = gains(option) || (option.in && constraints_.undirected.has(mode));
+}
+
+// Thresholds on marginal gains, again and again as the effect moves, and keeps the best set.
+Worth Refitter::take_best(std::size_t mode, const Prices& prices, const Worth& current) {
+  Worth best = current;
+  auto best_members = static_cast<double>(
+      std::count_if(options_.begin(), options_.end(), [](const Option& o) { return o.in; }));
+  trial_.resize(options_.size());
+  for (int round = 0; round < 8; ++round) {
+    const Marginal marginal(best);
+    // Without a price, a slice whose cells are all unobserved or shut would join on rounding alone.
+    const double price =
+        prices.of_member(mode, best_members) + 1e-9 * marginal.effect * marginal.effect;
+    Worth worth;
+    double members = 0;
+    for (std::size_t i = 0; i < options_.size(); ++i) {
+      trial_[i] = marginal.of(options_[i].worth) > price ? 1 : 0;
+      worth.add(options_[i].worth, trial_[i]);
+      members += trial_[i];
+    }
+    const double before = own_gain(best) - prices.of_side(mode, best_members);
+    if (worth.sum <= 0 ||
+        own_gain(worth) - prices.of_side(mode, members) <= before + 1e-9 * std::abs(before))
+      break;
+    best = worth;
+    best_members = members;
+    for (std::size_t i = 0; i < options_.size(); ++i) options_[i].in = trial_[i] != 0;
+  }
+  if (options_.size() <= kPolishedOptions) polish(mode, prices, best, best_members);
+  return best;
+}
+
+// One member of a few moves the effect too far for a marginal gain to tell.
+void Refitter::polish(std::size_t mode, const Prices& prices, Worth& worth, double& members) {
+  for (;;) {
+    const double own = own_gain(worth);
+    const double price = prices.of_side(mode, members);
+    const double to_join = prices.of_side(mode, members + 1) - price;
+    const double to_leave = prices.of_side(mode, members - 1) - price;
+    double best = 1e-9 * (std::abs(own) + 1);
+    Option* choice = nullptr;
+    for (Option& option : options_) {
+      if (option.in && members == 1) continue;
+      Worth other = worth;
+      other.add(option.worth, option.in ? -1 : 1);
+      const double rise = own_gain(other) - own - (option.in ? to_leave : to_join);
+      if (rise > best && other.sum > 0 && other.count > 0) {
+        best = rise;
+        choice = &option;
+      }
+    }
+    if (choice == nullptr) return;
+    worth.add(choice->worth, choice->in ? -1 : 1);
+    members += choice->in ? -1 : 1;
+    choice->in = !choice->in;
+  }
+}
+
+// A vertex's worth depends on the other vertices, so only the clearest few move at a time.
+void Refitter::take_vertices(const Prices& prices, const Worth& current) {
+  const auto members = static_cast<std::size_t>(
+      std::count_if(options_.begin(), options_.end(), [](const Option& o) { return o.in; }));
+  const Marginal marginal(current);
+  const double price =
+      prices.of_member(constraints_.undirected.first, static_cast<double>(members)) +
+      1e-9 * marginal.effect * marginal.effect;
+  std::vector<std::pair<double, std::size_t>> moves;
+  for (std::size_t i = 0; i < options_.size(); ++i) {
+    const double rise = (2 * marginal.of(options_[i].worth) - price) * (options_[i].in ? -1 : 1);
+    if (rise > 0) moves.emplace_back(-rise, i);
+  }
+  std::sort(moves.begin(), moves.end());
+  moves.resize(std::min(moves.size(), members / 2));
+  for (const auto& move : moves) options_[move.second].in = !options_[move.second].in;
+}
+
+// Tells whether the box changed.
+bool Refitter::adopt(Box& box, std::size_t mode) const {
+  Elements members;
+  members.reserve(options_.size());
+  for (const Option& option : options_) {
+    if (option.in) members.push_back(option.element);
+  }
+  const auto unsorted = std::is_sorted_until(members.begin(), members.end());
+  if (!std::is_sorted(unsorted, members.end())) std::sort(unsorted, members.end());
+  std::inplace_merge(members.begin(), unsorted, members.end());
+  return members != box[mode] && constraints_.set_side(box, mode, std::move(members));
+}
+
+}  // namespace boxclust

@@ -1,0 +1,51 @@
+// Improves one box given the others, a mode at a time.
+#ifndef BOXCLUST_SEARCH_REFINE_REFIT_H
+#define BOXCLUST_SEARCH_REFINE_REFIT_H
+
+#include "model/model.h"
+#include "model/prices.h"
+
+namespace boxclust {
+
+struct Proposal {
+  Box box;
+  double effect = 0;
+  std::size_t first_mode = 0;
+  // For so many steps the effect is held and members are free, so that a proposal can move away.
+  std::size_t free_steps = 0;
+};
+
+class alignas(64) Refitter {
+ public:
+  Refitter(const Model& model, const Context& context)
+      : constraints_(model.constraints), profiler_(model.make_profiler(context)) {}
+
+  // The best box met on the way from `proposal`. It has no gain if none is above the baseline.
+  Fitted refit(Proposal proposal, const Cover& cover, std::size_t skip, const Prices& prices);
+  // The gain of a box whose effect is known.
+  double measure(const Fitted& fitted, const Cover& cover, std::size_t skip);
+
+ private:
+  struct Option {
+    Worth worth;
+    Index element;
+    bool in;
+  };
+
+  Worth total(const Elements& members) const;
+  void shortlist(const Elements& members, double effect);
+  void take_by_effect(std::size_t mode, double effect);
+  Worth take_best(std::size_t mode, const Prices& prices, const Worth& current);
+  void polish(std::size_t mode, const Prices& prices, Worth& worth, double& members);
+  void take_vertices(const Prices& prices, const Worth& current);
+  bool adopt(Box& box, std::size_t mode) const;
+
+  const Constraints& constraints_;
+  std::unique_ptr<Profiler> profiler_;
+  std::vector<Option> options_;
+  std::vector<std::uint8_t> trial_;
+};
+
+}  // namespace boxclust
+
+#endif

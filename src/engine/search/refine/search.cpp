@@ -1,0 +1,275 @@
+#include "search/refine/search.h"
+
+namespace boxclust {
+namespace {
+
+constexpr double kRounds = 24;
+// The search goes on from a model that is worse than the best by no more than this share.
+constexpr double kSetback = 0.002;
+constexpr std::size_t kCellProposals = 16;
+constexpr std::size_t kVariantProposals = 8;
+constexpr std::size_t kProspectsPerRound = 16;
+constexpr std::size_t kBenchSize = 32;
+
+bool overlap(const Box& a, const Box& b) {
+  for (std::size_t mode = 0; mode < a.size(); ++mode) {
+    auto i = a[mode].begin();
+    auto j = b[mode].begin();
+    while (i != a[mode].end() && j != b[mode].end() && *i != *j) ++(*i < *j ? i : j);
+    if (i == a[mode].end() || j == b[mode].end()) return false;
+  }
+  return true;
+}
+
+// Jobs on boxes are few and uneven, so the threads finish together only if the largest go first.
+template <class Item, class Job>
+void for_each_box(const std::vector<Item>& items, Team& team, Job job) {
+  std::vector<std::pair<double, std::size_t>> order;
+  order.reserve(items.size());
+  for (const Item& item : items) order.emplace_back(-count_cells(item.box, {}), order.size());
+  std::sort(order.begin(), order.end());
+  team.for_each(order.size(),
+                [&](std::size_t k, std::size_t worker) { job(order[k].second, worker); });
+}
+
+}  // namespace
+
+Search::Search(const Model& model, bool priced, std::uint64_t key, const Context& context)
+    : model_(model),
+      context_(context),
+      null_loss_(model.null_loss()),
+      priced_(priced),
+      prices_(model.constraints, 0),
+      proposer_(model, key),
+      cover_(model.constraints.dim),
+      refitters_(context.team.size()) {
+  update_prices();
+}
+
+Refitter& Search::refitter(std::size_t worker) {
+  if (!refitters_[worker]) refitters_[worker].emplace(model_, context_);
+  return *refitters_[worker];
+}
+
+double Search::net(const State& state) const {
+  double net = state.gain;
+  for (const Fitted& fitted : state.boxes) net -= prices_.of_box(fitted.box);
+  return net;
+}
+
+void Search::update_prices() {
+  if (priced_) prices_ = Prices(model_.constraints, model_.dispersion(state_.gain));
+}
+
+void Search::changed(const Box& box) {
+  for (std::size_t k = 0; k < state_.boxes.size(); ++k) {
+    if ((state_.unfitted[k] & state_.unmeasured[k]) == 0 && overlap(box, state_.boxes[k].box))
+      state_.unfitted[k] = state_.unmeasured[k] = 1;
+  }
+}
+
+void Search::insert(Fitted fitted) {
+  changed(fitted.box);
+  state_.gain += fitted.gain;
+  state_.boxes.push_back(std::move(fitted));
+  state_.unfitted.push_back(1);
+  state_.unmeasured.push_back(0);
+  cover_.assign(state_.boxes);
+}
+
+// The box must be measured.
+void Search::erase(std::size_t box) {
+  const auto at = static_cast<std::ptrdiff_t>(box);
+  changed(state_.boxes[box].box);
+  state_.gain -= state_.boxes[box].gain;
+  bench_.push_back(std::move(state_.boxes[box]));
+  state_.boxes.erase(state_.boxes.begin() + at);
+  state_.unfitted.erase(state_.unfitted.begin() + at);
+  state_.unmeasured.erase(state_.unmeasured.begin() + at);
+  cover_.assign(state_.boxes);
+}
+
+void Search::remeasure() {
+  for_each_box(state_.boxes, context_.team, [&](std::size_t k, std::size_t worker) {
+    if (std::exchange(state_.unmeasured[k], 0) != 0)
+      state_.boxes[k].gain = refitter(worker).measure(state_.boxes[k], cover_, k);
+  });
+}
+
+void Search::backfit(std::size_t passes) {
+  std::vector<Fitted>& boxes = state_.boxes;
+  for (std::size_t pass = 0;
+       pass < passes && std::count(state_.unfitted.begin(), state_.unfitted.end(), 1) > 0; ++pass) {
+    remeasure();
+    std::vector<Fitted> better(boxes.size());
+    for_each_box(boxes, context_.team, [&](std::size_t k, std::size_t worker) {
+      if (std::exchange(state_.unfitted[k], 0) == 0) return;
+      better[k] =
+          refitter(worker).refit({boxes[k].box, boxes[k].effect, pass + k}, cover_, k, prices_);
+    });
+    std::vector<const Box*> moved;
+    const auto improves = [&](std::size_t k) {
+      return prices_.net(better[k]) > prices_.net(boxes[k]) + 1e-9 * null_loss_;
+    };
+    for (std::size_t k = 0; k < boxes.size(); ++k) {
+      if (better[k].box.empty() || !improves(k)) continue;
+      const bool stale = std::any_of(moved.begin(), moved.end(),
+                                     [&](const Box* box) { return overlap(*box, better[k].box); });
+      context_.team.for_each(stale || state_.unmeasured[k] != 0 ? 2 : 0,
+                             [&](std::size_t job, std::size_t worker) {
+                               Fitted& fitted = job == 0 ? boxes[k] : better[k];
+                               fitted.gain = refitter(worker).measure(fitted, cover_, k);
+                             });
+      if (!improves(k)) continue;
+      state_.gain += better[k].gain - boxes[k].gain;
+      std::swap(boxes[k], better[k]);
+      const std::uint8_t unfitted = state_.unfitted[k];
+      for (const Box* box : {&boxes[k].box, &better[k].box}) {
+        changed(*box);
+        moved.push_back(box);
+      }
+      state_.unfitted[k] = unfitted;
+      state_.unmeasured[k] = 0;
+      cover_.assign(boxes);
+    }
+  }
+}
+
+// Adds up to `count` of the boxes that the proposals grow into or that sit on the bench, best
+// first.
+std::size_t Search::add_best(const std::vector<Proposal>& proposals, std::size_t count,
+                             bool with_bench) {
+  std::vector<Fitted> pool;
+  if (with_bench) pool.swap(bench_);
+  const std::size_t benched = pool.size();
+  pool.resize(benched + proposals.size());
+  context_.team.for_each(pool.size(), [&](std::size_t job, std::size_t worker) {
+    if (job < proposals.size()) {
+      pool[benched + job] = refitter(worker).refit(proposals[job], cover_, kNoBox, prices_);
+    } else {
+      pool[job - proposals.size()].gain =
+          refitter(worker).measure(pool[job - proposals.size()], cover_, kNoBox);
+    }
+  });
+  std::size_t added = 0;
+  for (;; ++added) {
+    const auto useless = [&](const Fitted& fitted) {
+      return fitted.box.empty() || prices_.net(fitted) <= 1e-9 * null_loss_;
+    };
+    pool.erase(std::remove_if(pool.begin(), pool.end(), useless), pool.end());
+    std::stable_sort(pool.begin(), pool.end(), [&](const Fitted& a, const Fitted& b) {
+      return prices_.net(a) > prices_.net(b);
+    });
+    pool.erase(std::unique(pool.begin(), pool.end(),
+                           [](const Fitted& a, const Fitted& b) { return a.box == b.box; }),
+               pool.end());
+    if (pool.empty() || added == count) break;
+    insert(std::move(pool.front()));
+    pool.erase(pool.begin());
+    for_each_box(pool, context_.team, [&](std::size_t k, std::size_t worker) {
+      if (overlap(pool[k].box, state_.boxes.back().box))
+        pool[k].gain = refitter(worker).measure(pool[k], cover_, kNoBox);
+    });
+  }
+  pool.resize(std::min(pool.size(), kBenchSize));
+  if (with_bench) bench_ = std::move(pool);
+  return added;
+}
+
+// Drops the least useful box while there are too many, or while it does not pay.
+void Search::prune(std::size_t max_boxes) {
+  while (!state_.boxes.empty()) {
+    remeasure();
+    const auto least = std::min_element(
+        state_.boxes.begin(), state_.boxes.end(),
+        [&](const Fitted& a, const Fitted& b) { return prices_.net(a) < prices_.net(b); });
+    if (state_.boxes.size() <= max_boxes && prices_.net(*least) > 1e-9 * null_loss_) return;
+    erase(static_cast<std::size_t>(least - state_.boxes.begin()));
+  }
+}
+
+void Search::restart(std::vector<Fitted> boxes) {
+  state_ = {};
+  cover_.assign({});
+  for (Fitted& fitted : boxes) {
+    fitted.gain = refitter(0).measure(fitted, cover_, kNoBox);
+    insert(std::move(fitted));
+  }
+  update_prices();
+  backfit(2);
+  prune(boxes.size());
+}
+
+void Search::restore(const State& state) {
+  state_ = state;
+  cover_.assign(state_.boxes);
+}
+
+void Search::grow(std::size_t max_boxes, std::vector<Proposal>& prospects) {
+  const std::size_t extra = max_boxes / 4 + 1;
+  std::vector<Proposal> proposals;
+  for (; !prospects.empty() && proposals.size() < kProspectsPerRound; prospects.pop_back())
+    proposals.push_back(std::move(prospects.back()));
+  proposer_.add_cells(cover_, kCellProposals, proposals);
+  for (std::size_t i = 0; i < kVariantProposals && !state_.boxes.empty(); ++i) {
+    proposer_.add_variant(state_.boxes[proposer_.below(state_.boxes.size())], proposals);
+  }
+  add_best(proposals, std::max(extra, (max_boxes - state_.boxes.size() + extra) / 2), true);
+  backfit(1);
+  prune(max_boxes);
+  backfit(1);
+}
+
+// Parts of a box gain little while it stands, and it looks useful until they are there. So some are
+// added first, and then it goes whatever it is worth.
+void Search::shake(std::size_t max_boxes) {
+  const std::size_t first = proposer_.below(state_.boxes.size());
+  const std::size_t second = proposer_.below(state_.boxes.size());
+  const std::size_t victim = state_.boxes[first].gain > state_.boxes[second].gain ? first : second;
+  const Fitted parent = state_.boxes[victim];
+  std::vector<Proposal> proposals;
+  const std::size_t kids = proposer_.below(4);
+  for (std::size_t i = 0; i < 2 * kids; ++i) proposer_.add_variant(parent, proposals);
+  add_best(proposals, kids, false);
+  remeasure();
+  erase(victim);
+  bench_.pop_back();
+  backfit(2);
+  proposals.clear();
+  for (std::size_t i = 0; i < 4; ++i) proposer_.add_variant(parent, proposals);
+  add_best(proposals, 2, true);
+  backfit(1);
+  prune(max_boxes);
+  backfit(1);
+}
+
+void Search::improve(std::size_t max_boxes, double effort, std::vector<Proposal> prospects) {
+  const auto rounds = static_cast<std::size_t>(std::ceil(kRounds * effort));
+  std::reverse(prospects.begin(), prospects.end());
+  context_.team.begin_stage("Refining boxes", rounds);
+  State best = state_;
+  // A round counts only once the model has stopped growing.
+  for (std::size_t round = 0, largest = best.boxes.size();
+       round < rounds && null_loss_ - best.gain > 1e-9 * null_loss_;) {
+    context_.team.report(round);
+    if (round < 2 || round % 4 == 0 || state_.boxes.empty()) {
+      grow(max_boxes, prospects);
+    } else {
+      shake(max_boxes);
+    }
+    update_prices();
+    if (net(state_) > net(best)) {
+      best = state_;
+    } else if (net(state_) < (1 - kSetback) * net(best)) {
+      restore(best);
+    }
+    round += state_.boxes.size() > largest ? 0 : 1;
+    largest = std::max(largest, state_.boxes.size());
+  }
+  restore(best);
+  state_.unfitted.assign(state_.boxes.size(), 1);
+  backfit(4);
+  prune(max_boxes);
+}
+
+}  // namespace boxclust

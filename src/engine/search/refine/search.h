@@ -1,0 +1,65 @@
+// A local search over whole models: refit each box given the others, add a few boxes too many from
+// the residuals, and drop the least useful; between such rounds, break up one box.
+//
+// Refits run in parallel against one model and are then accepted in a fixed order, so the result
+// does not depend on the threads.
+#ifndef BOXCLUST_SEARCH_REFINE_SEARCH_H
+#define BOXCLUST_SEARCH_REFINE_SEARCH_H
+
+#include "search/refine/proposals.h"
+
+namespace boxclust {
+
+class Search {
+ public:
+  // With `priced`, members must pay for their place. `key` fixes every random choice.
+  Search(const Model& model, bool priced, std::uint64_t key, const Context& context);
+
+  bool priced() const { return priced_; }
+  const Prices& prices() const { return prices_; }
+  const std::vector<Fitted>& boxes() const { return state_.boxes; }
+  double loss() const { return null_loss_ - state_.gain; }
+  // Starts over from these boxes, and refits them.
+  void restart(std::vector<Fitted> boxes);
+  // `prospects` are more boxes to try, the most promising first.
+  void improve(std::size_t max_boxes, double effort, std::vector<Proposal> prospects);
+
+ private:
+  struct State {
+    std::vector<Fitted> boxes;
+    double gain = 0;
+    // For each box, whether one that overlaps it changed since it was refitted, and measured.
+    std::vector<std::uint8_t> unfitted;
+    std::vector<std::uint8_t> unmeasured;
+  };
+
+  Refitter& refitter(std::size_t worker);
+  double net(const State& state) const;
+  void update_prices();
+  void changed(const Box& box);
+  void insert(Fitted fitted);
+  void erase(std::size_t box);
+  void remeasure();
+  void backfit(std::size_t passes);
+  std::size_t add_best(const std::vector<Proposal>& proposals, std::size_t count, bool with_bench);
+  void prune(std::size_t max_boxes);
+  void restore(const State& state);
+  void grow(std::size_t max_boxes, std::vector<Proposal>& prospects);
+  void shake(std::size_t max_boxes);
+
+  const Model& model_;
+  const Context& context_;
+  double null_loss_;
+  bool priced_;
+  Prices prices_;
+  Proposer proposer_;
+  State state_;
+  Cover cover_;
+  // Good boxes that found no room, to be tried again.
+  std::vector<Fitted> bench_;
+  std::vector<std::optional<Refitter>> refitters_;
+};
+
+}  // namespace boxclust
+
+#endif

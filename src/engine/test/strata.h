@@ -1,0 +1,73 @@
+// Sorts a tensor's cells into grades by their baseline, and counts each grade's values.
+#ifndef BOXCLUST_TEST_STRATA_H
+#define BOXCLUST_TEST_STRATA_H
+
+#include <map>
+
+#include "geometry/cover.h"
+#include "geometry/partition.h"
+#include "model/shifted.h"
+#include "test/tail_bounds.h"
+
+namespace boxclust {
+
+// By the earlier box on top (kNoBox for none) and the grade of the baseline.
+using Strata = std::map<std::pair<std::size_t, Index>, Histogram>;
+
+inline void add(Histogram& to, const Histogram& more, double sign) {
+  for (std::size_t bin = 0; bin < kBins; ++bin) to[bin] += sign * more[bin];
+}
+
+// Numbers positive values by their logarithm, in at most `count` steps of at least 5%.
+class LogScale {
+ public:
+  LogScale(double least, double most, double count)
+      : most_(most), step_(std::max(0.05, std::log(most / least) / count)) {}
+  Index operator()(double value) const {
+    return value > 0 ? 1 + static_cast<Index>(std::max(0.0, std::log(most_ / value)) / step_) : 0;
+  }
+
+ private:
+  double most_;
+  double step_;
+};
+
+class Stratifier {
+ public:
+  Stratifier(const Shifted& shifted, Team& team);
+
+  // The whole tensor, under no box.
+  const Strata& strata() const { return all_; }
+  // What a partition must be cut by for each of its tiles to lie in one grade.
+  const Partitioner::Groups* groups() const { return groups_.empty() ? nullptr : &groups_; }
+  Index grade(const Cell& cell) const { return grades_ ? (*grades_)(coarse_.at(cell)) : 0; }
+  double range() const {
+    return std::max(shifted_.margins.highest - shifted_.margins.lowest, 1e-300);
+  }
+
+  // The histogram in `strata` of each tile, by slot, given the box on top of each. As with masses,
+  // every cell first counts as absent, and count_stored() then corrects that.
+  std::vector<Histogram*> count_tiles(const Partition& partition,
+                                      const std::vector<std::size_t>& top, Strata& strata) const;
+
+  void count_stored(Histogram& histogram, double value) const {
+    if (shifted_.tensor.absent_is_zero) --histogram[0];
+    if (std::isnan(value)) return;
+    const double share = (value - shifted_.margins.lowest) / range();
+    ++histogram[static_cast<std::size_t>(
+        static_cast<int>(std::sqrt(4 * (kBins - 1) * (kBins - 1) * share) + 1) / 2)];
+  }
+
+ private:
+  void group_elements();
+
+  const Shifted& shifted_;
+  Baseline coarse_;
+  Partitioner::Groups groups_;
+  std::optional<LogScale> grades_;
+  Strata all_;
+};
+
+}  // namespace boxclust
+
+#endif
