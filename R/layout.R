@@ -153,7 +153,7 @@ layout_of_records <- function(table, kinds) {
   # Whole numbers are modes if the values after them are of another kind, or if no value follows.
   is_long <- coded & switch(
     kinds[end],
-    whole = all(few, end < length(kinds), length(numbers) == 2 || !is_distinct(table, 1)),
+    whole = all(few, end < length(kinds), identical(numbers, 1:2) || !is_distinct(table, 1)),
     real = few,
     flag = few || repeats(1),
     TRUE
