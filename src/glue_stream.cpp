@@ -1,6 +1,6 @@
 #include "convert.h"
 #include "runner.h"
-#include "stream/peaks.h"
+#include "stream/alerts.h"
 #include "stream/stream.h"
 
 using namespace boxclust;
@@ -44,7 +44,7 @@ Batch batch_from_r(const Rcpp::List& events) {
       return static_cast<Index>(code) - 1 < batch.labels.back().size();
     };
     if (!std::all_of(batch.codes.back(), batch.codes.back() + batch.size, known)) {
-      throw Error("A factor in `events` has a code with no effect. Rebuild it with `factor()`.");
+      throw Error("A factor in `events` has a code with no level. Rebuild it with `factor()`.");
     }
   }
   return batch;
@@ -55,13 +55,14 @@ Stream::Settings settings_for(const Rcpp::List& events, double window) {
   return {Rcpp::as<std::vector<std::string>>(labels.names()), window};
 }
 
-Rcpp::List box_to_r(const Stream& stream) {
-  const DenseBox box = stream.box();
+Rcpp::List box_to_r(const DenseBox& box, const Stream::Settings& settings) {
   Rcpp::List members = string_lists_to_r(box.members);
-  members.names() = strings_to_r({stream.settings.modes.begin(), stream.settings.modes.end()});
+  members.names() = strings_to_r({settings.modes.begin(), settings.modes.end()});
   return Rcpp::List::create(Rcpp::Named("members") = members, Rcpp::Named("mass") = box.mass,
                             Rcpp::Named("score") = box.score);
 }
+
+Rcpp::List box_to_r(const Stream& stream) { return box_to_r(stream.box(), stream.settings); }
 
 }  // namespace
 
@@ -145,31 +146,18 @@ Rcpp::List cpp_densest(const Rcpp::List& events, const Rcpp::List& settings) {
   return box_to_r(stream);
 }
 
-// The peaks are known only at the end, so a second pass fetches their boxes.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_dense_alert(const Rcpp::List& events, double window, double top,
                            const Rcpp::List& settings) {
-  Batch batch = batch_from_r(events);
-  std::vector<double> scores(batch.size);
+  const Batch batch = batch_from_r(events);
+  const Stream::Settings chosen = settings_for(events, window);
   Pulse pulse(settings, "Following events", 2 * batch.size);
-  {
-    Stream stream(settings_for(events, window));
-    stream.push(batch, std::ref(pulse), [&](std::size_t row) {
-      scores[row] = stream.score();
-      pulse.report(row);
-    });
-  }
-  const Elements peaks = highest_peaks(batch.times, scores, window, count_from_r(top));
-  std::unordered_map<std::size_t, R_xlen_t> ranks;
-  for (const Index row : peaks) ranks.emplace(row, static_cast<R_xlen_t>(ranks.size()));
-  batch.size = peaks.empty() ? 0 : *std::max_element(peaks.begin(), peaks.end()) + 1;
-  Rcpp::List boxes(peaks.size());
-  Stream stream(settings_for(events, window));
-  stream.push(batch, std::ref(pulse), [&](std::size_t row) {
-    if (ranks.count(row) != 0) boxes[ranks[row]] = box_to_r(stream);
-    pulse.report(scores.size() + row);
-  });
-  return Rcpp::List::create(Rcpp::Named("scores") = doubles_to_r(scores),
-                            Rcpp::Named("peaks") = positions_to_r(peaks),
+  const Alerts alerts(chosen, batch, count_from_r(top), std::ref(pulse),
+                      [&](std::size_t done) { pulse.report(done); });
+  Rcpp::List boxes(alerts.boxes.size());
+  R_xlen_t rank = 0;
+  for (const DenseBox& box : alerts.boxes) boxes[rank++] = box_to_r(box, chosen);
+  return Rcpp::List::create(Rcpp::Named("scores") = doubles_to_r(alerts.scores),
+                            Rcpp::Named("peaks") = positions_to_r(alerts.peaks),
                             Rcpp::Named("boxes") = boxes);
 }

@@ -10,7 +10,7 @@
 namespace boxclust {
 namespace {
 
-// The first slot to run leads and the others serve, so it is right however many run at once.
+// The first to run is the leader and the others serve, so it is right however many run at once.
 class Slots : public RcppParallel::Worker {
  public:
   Slots(Team& team, std::function<void()> lead) : team_(team), lead_(std::move(lead)) {}

@@ -1,4 +1,5 @@
-// Runs an engine call on RcppParallel's workers while R's own thread stays responsive.
+// These functions run an engine call on RcppParallel's threads. R's own thread stays free to notice
+// an interrupt, show progress and draw random numbers, which no other thread may do.
 #ifndef BOXCLUST_RUNNER_H
 #define BOXCLUST_RUNNER_H
 
@@ -10,6 +11,7 @@
 
 namespace boxclust {
 
+// How often R's thread looks for an interrupt. More often answers sooner, and calls R more.
 constexpr std::chrono::milliseconds kPollInterval{100};
 
 // Lets R signal an interrupt or an expired time limit, and unwinds the C++ stack if it does.
@@ -32,13 +34,17 @@ class Pulse {
   void report(std::size_t done) { done_ = done; }
 
   void operator()() {
-    if (++beats_ % 32 != 0 || std::chrono::steady_clock::now() - last_ < kPollInterval) return;
+    if (++beats_ % kBeatsPerLook != 0 || std::chrono::steady_clock::now() - last_ < kPollInterval)
+      return;
     last_ = std::chrono::steady_clock::now();
     check_interrupt();
     show_progress_(stage_, static_cast<double>(done_), static_cast<double>(total_));
   }
 
  private:
+  // Calls between looks at the clock. Fewer notice an interrupt sooner, and slow cheap events.
+  static constexpr std::size_t kBeatsPerLook = 32;
+
   Rcpp::Function show_progress_;
   const char* stage_;
   std::size_t total_;

@@ -1,5 +1,8 @@
-// A Boolean tensor, as GETF reads it. It never changes: the residual is the tensor seen through
-// the boxes found so far.
+// Bits are a Boolean tensor as GETF reads it, with one plane of bits for the ones and another, the
+// mask, to tell observed cells from unobserved.
+//
+// The tensor never changes. The residual is what remains when the cells of the boxes found so far
+// are hidden.
 #ifndef BOXCLUST_BOOLEAN_BITS_H
 #define BOXCLUST_BOOLEAN_BITS_H
 

@@ -5,6 +5,18 @@
 namespace boxclust {
 namespace {
 
+// EM fits the two Gaussians in so many rounds, or until one holds less than so many sums. More
+// rounds fit closer and take longer, and the fit only guides the choice of a fiber.
+constexpr int kEmRounds = 10;
+constexpr double kLeastComponent = 0.5;
+
+// These are qnorm(0.9), and about the most that exp() takes without overflow.
+constexpr double kNoiseQuantile = 1.2815515655;
+constexpr double kMaxExponent = 700;
+
+// This keeps a product such as 0.29 * 100 from being rounded down below its whole number.
+constexpr double kCountSlack = 1e-9;
+
 using Order = std::vector<std::size_t>;
 
 struct Gaussian {
@@ -23,7 +35,7 @@ struct Gaussian {
 };
 
 // The 0.9 quantile of the lower of two Gaussians fitted to the sums (section 3.7 of the appendix).
-double noise_level(const std::vector<double>& sums) {
+double noise_ceiling(const std::vector<double>& sums) {
   std::vector<std::pair<double, double>> times;
   std::vector<double> sorted;
   std::copy_if(sums.begin(), sums.end(), std::back_inserter(sorted),
@@ -38,29 +50,29 @@ double noise_level(const std::vector<double>& sums) {
   std::array<Gaussian, 2> fit;
   const double middle = (times.begin()->first + times.rbegin()->first) / 2;
   for (const auto& [sum, count] : times) fit[sum > middle ? 1 : 0].add(sum, count);
-  for (int round = 0; round < 10; ++round) {
+  for (int round = 0; round < kEmRounds; ++round) {
     const double odds =
         fit[1].weight / fit[0].weight * std::sqrt(fit[0].variance() / fit[1].variance());
     std::array<Gaussian, 2> next;
     for (const auto& [sum, count] : times) {
       const double to_low = (sum - fit[0].mean()) * (sum - fit[0].mean()) / fit[0].variance();
       const double to_high = (sum - fit[1].mean()) * (sum - fit[1].mean()) / fit[1].variance();
-      const double low = 1 / (1 + odds * std::exp(std::min(700.0, (to_low - to_high) / 2)));
+      const double low = 1 / (1 + odds * std::exp(std::min(kMaxExponent, (to_low - to_high) / 2)));
       next[0].add(sum, count * low);
       next[1].add(sum, count * (1 - low));
     }
-    if (std::min(next[0].weight, next[1].weight) < 0.5) break;
+    if (std::min(next[0].weight, next[1].weight) < kLeastComponent) break;
     fit = next;
   }
   const Gaussian& lower = fit[fit[0].mean() <= fit[1].mean() ? 0 : 1];
-  return lower.mean() + 1.2815515655 * std::sqrt(lower.variance());
+  return lower.mean() + kNoiseQuantile * std::sqrt(lower.variance());
 }
 
 // POS (Algorithm 1): among the sums above the noise, the one at 1 / `parts` of the way down.
 Index segment(const std::vector<double>& sums, std::size_t parts, Aim aim) {
   Elements above;
   const double noise =
-      aim == Aim::kSegment ? noise_level(sums) : std::numeric_limits<double>::infinity();
+      aim == Aim::kSegment ? noise_ceiling(sums) : std::numeric_limits<double>::infinity();
   for (Index e = 0; e < sums.size(); ++e) {
     if (sums[e] > noise) above.push_back(e);
   }
@@ -122,7 +134,7 @@ struct Stage {
   std::unique_ptr<Bits> fold(std::size_t mode, const Elements& fiber, double tolerance) const {
     std::unique_ptr<Bits> folded = bits.blank_without(mode);
     const auto needed = [&](double cells) {
-      return std::min(cells, std::floor(tolerance * cells + 1e-9) + 1);
+      return std::min(cells, std::floor(tolerance * cells + kCountSlack) + 1);
     };
     const auto size = static_cast<double>(fiber.size());
     bits.for_each_fiber(mode, fiber, static_cast<Index>(needed(size)), hidden,

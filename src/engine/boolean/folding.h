@@ -1,4 +1,8 @@
-// One box by pattern-fiber finding and geometric folding (Algorithms 1, 2, 4 and 5 of GETF).
+// This finds one box by geometric folding (Algorithms 1, 2, 4 and 5 of GETF).
+//
+// It picks a pattern fiber, one that is likely to run through a box. A fold then removes that
+// fiber's mode: each parallel fiber becomes a 1 if it has enough of the pattern's ones. Folding
+// mode after mode yields the sides of the box.
 #ifndef BOXCLUST_BOOLEAN_FOLDING_H
 #define BOXCLUST_BOOLEAN_FOLDING_H
 

@@ -8,10 +8,24 @@
 namespace boxclust {
 namespace {
 
-// A box with this share of all the ones is never taken for noise.
+// A sparse tensor is packed into bits if that takes at most so many words for each stored cell. A
+// higher figure spends memory for speed.
+constexpr double kWordsPerStoredCell = 4;
+
+// Rounds of finding boxes and re-estimating them. More can add a box, and each repeats the search.
+constexpr int kMaxRounds = 4;
+
+// A box with a lower share of ones than the first may be two boxes, and a part with more than the
+// second is preferred to it. Closer limits part more merged boxes, and break up more noisy ones.
+constexpr double kMixedPurity = 0.8;
+constexpr double kCleanPurity = 0.9;
+
+// A box with this share of all the ones is never taken for noise. A lower share keeps more true
+// boxes of tiny tensors, and more false ones.
 constexpr double kEvidentShare = 0.1;
 
-// Folding can land on noise while real boxes remain, so this many in a row are passed over.
+// Folding can land on noise while real boxes remain, so this many in a row are passed over. More
+// find boxes that are better hidden, and lengthen the end of every search.
 constexpr std::size_t kPatience = 4;
 
 bool is_fiber(const Box& box) {
@@ -19,7 +33,7 @@ bool is_fiber(const Box& box) {
                        [](const Elements& side) { return side.size() > 1; }) <= 1;
 }
 
-// One order led by each mode, or all. The last two modes are tried both ways in any case.
+// One order that starts with each mode, or all. The last two modes are tried both ways in any case.
 std::vector<std::vector<std::size_t>> list_orders(std::size_t modes, bool exhaustive) {
   std::vector<std::size_t> order(modes);
   std::iota(order.begin(), order.end(), std::size_t{0});
@@ -39,7 +53,7 @@ std::vector<std::vector<std::size_t>> list_orders(std::size_t modes, bool exhaus
 std::unique_ptr<Bits> make_bits(const Tensor& tensor, bool masked, Team& team) {
   const auto longest = *std::max_element(tensor.dim.begin(), tensor.dim.end());
   const double words = tensor.cells() / longest * static_cast<double>(words_for(longest));
-  if (tensor.dense() || words <= 4 * static_cast<double>(tensor.stored))
+  if (tensor.dense() || words <= kWordsPerStoredCell * static_cast<double>(tensor.stored))
     return pack_bits(tensor, masked, team);
   return list_bits(tensor, masked, team);
 }
@@ -58,7 +72,7 @@ class Decomposer {
     team_.begin_stage("Folding", 0);
     Stop stop = extend(boxes, settings);
     // Re-estimation can uncover ones, or drop a box, and so make room for another.
-    for (int round = 1; settings.refine && reestimate_all(boxes) && round < 4; ++round) {
+    for (int round = 1; settings.refine && reestimate_all(boxes) && round < kMaxRounds; ++round) {
       const std::size_t before = boxes.size();
       stop = extend(boxes, settings);
       if (boxes.size() == before) break;
@@ -231,13 +245,13 @@ class Decomposer {
           found[k] = judge(majority_.reestimate(found[k].box, hidden, false), hidden);
       });
       if (found[1].gain > found[0].gain) std::swap(found[0], found[1]);
-      if (found[0].gain > 0 && found[0].purity < 0.8) split(found[0], hidden, totals);
+      if (found[0].gain > 0 && found[0].purity < kMixedPurity) split(found[0], hidden, totals);
     }
     return found[0].gain > 0 ? found[0].box : Box();
   }
 
-  // Two boxes that share elements can pass for one with many zeros. A light slice of it lies in
-  // only one of them, and leads there.
+  // Two boxes that share elements can pass for one with many zeros. A slice of it with few ones
+  // tends to lie in only one of them, so re-estimation from that slice finds that box.
   void split(Candidate& best, const Hidden& hidden,
              const std::vector<std::vector<double>>& totals) {
     const std::size_t modes = best.box.size();
@@ -257,7 +271,7 @@ class Decomposer {
     // A clean part that gains half as much leaves the rest to a later box.
     double least = best.gain;
     for (Candidate& part : parts) {
-      const double worth = part.gain * (part.purity > 0.9 ? 2 : 1);
+      const double worth = part.gain * (part.purity > kCleanPurity ? 2 : 1);
       if (worth <= least) continue;
       least = worth;
       best = std::move(part);
@@ -280,6 +294,7 @@ class Decomposer {
   // Tells whether anything changed.
   bool reestimate_all(std::vector<Box>& boxes) {
     const std::vector<Box> before = boxes;
+    // More passes let overlapping boxes settle further, and each re-estimates every box.
     constexpr int kMaxPasses = 8;
     bool changed = boxes.size() > 1;
     for (int pass = 0; changed && pass < kMaxPasses; ++pass) {

@@ -1,4 +1,5 @@
-// GETF: a Boolean CP decomposition, one box at a time.
+// This is the method behind getf(). It covers the ones of a Boolean tensor with boxes, one at a
+// time, so that few cells are wrong. The union of the boxes is a Boolean CP decomposition.
 #ifndef BOXCLUST_BOOLEAN_GETF_H
 #define BOXCLUST_BOOLEAN_GETF_H
 

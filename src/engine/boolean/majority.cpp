@@ -83,6 +83,8 @@ Elements Majority::vote(const Box& box, std::size_t mode, const Hidden& hidden,
 
 Box Majority::reestimate(Box box, const Hidden& hidden, bool settle_ties,
                          std::size_t first_mode) const {
+  // This ends a vote that does not settle. More sweeps would give slow ones longer, at a cost in
+  // time.
   constexpr std::size_t kMaxSweeps = 20;
   const std::size_t modes = box.size();
   std::size_t mode = first_mode % modes;

@@ -1,4 +1,5 @@
-// What a box does to the number of wrong cells, and its re-estimation by majority.
+// Majority counts what a box does to the number of wrong cells, and improves the box by a vote: an
+// element belongs if its slice of the box has more ones than zeros.
 #ifndef BOXCLUST_BOOLEAN_MAJORITY_H
 #define BOXCLUST_BOOLEAN_MAJORITY_H
 

@@ -1,4 +1,9 @@
-// The vocabulary that the whole engine shares.
+// This is the vocabulary that the whole engine shares.
+//
+// A tensor has modes (rows, columns and so on), and each mode has elements, numbered from 0. A cell
+// is one element of each mode. A box is a set of elements of each mode, its sides, and holds every
+// cell that they span. A slice is the cells that share one element. A fiber is the cells that
+// differ in one mode only. The host is the program that calls the engine, which is R.
 #ifndef BOXCLUST_CORE_BOX_H
 #define BOXCLUST_CORE_BOX_H
 
@@ -13,9 +18,10 @@ namespace boxclust {
 
 using Index = std::uint32_t;
 using Elements = std::vector<Index>;
-// One list of elements a mode, sorted unless said otherwise.
+// One list of elements for each mode, sorted unless said otherwise.
 using Box = std::vector<Elements>;
 
+// A Cell has room for this many modes. More would make every Cell dearer to copy.
 constexpr std::size_t kMaxModes = 32;
 constexpr std::size_t kNoMode = kMaxModes;
 using Cell = std::array<Index, kMaxModes>;

@@ -1,4 +1,5 @@
-// A large array of zeros whose pages cost nothing until they are touched.
+// A Buffer is a large array of zeros whose memory costs nothing until it is touched. A thread can
+// thus keep a number for every element of a long mode, and pay only for those that it uses.
 #ifndef BOXCLUST_CORE_BUFFER_H
 #define BOXCLUST_CORE_BUFFER_H
 

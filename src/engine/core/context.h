@@ -1,3 +1,5 @@
+// A Context carries the threads and the inner loops of one engine call. No result depends on
+// either.
 #ifndef BOXCLUST_CORE_CONTEXT_H
 #define BOXCLUST_CORE_CONTEXT_H
 

@@ -1,3 +1,5 @@
+// This hash function serves every hash table of the engine. It gives the same numbers on every
+// platform.
 #ifndef BOXCLUST_CORE_HASH_H
 #define BOXCLUST_CORE_HASH_H
 

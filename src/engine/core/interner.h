@@ -1,4 +1,5 @@
-// Gives each distinct set of bits a number, so that elements held by the same boxes can be grouped.
+// An Interner numbers distinct sets of bits. With one bit for each box, it groups the elements that
+// belong to the same boxes.
 #ifndef BOXCLUST_CORE_INTERNER_H
 #define BOXCLUST_CORE_INTERNER_H
 

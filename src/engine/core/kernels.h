@@ -1,4 +1,5 @@
-// The inner loops. Each has a portable form and an AVX2 form, which give the same bits.
+// Kernels are the innermost loops over integers: they add up fibers and find the extremes of the
+// sums. Each has a portable form and a form for processors with AVX2, which give the same result.
 #ifndef BOXCLUST_CORE_KERNELS_H
 #define BOXCLUST_CORE_KERNELS_H
 
@@ -15,7 +16,8 @@
 
 namespace boxclust {
 
-// Kernels may read this many items past a fiber's end, and sums come in multiples of it.
+// Kernels may read this many items past a fiber's end, and sums come in multiples of it. It is the
+// bytes in an AVX2 register: a little spare memory saves every loop a slow ending.
 constexpr std::size_t kPadding = 32;
 // So many 16-bit values add up within an int32.
 constexpr std::size_t kMaxFibers = 32768;

@@ -9,6 +9,7 @@ namespace {
 template <class Value>
 void add_fibers(const Value* base, const Index* offsets, std::size_t count, std::size_t length,
                 int sign, std::int32_t* sums) {
+  // Items added at once. More fill wider registers, and waste work on short fibers.
   constexpr std::size_t kStep = 16;
   for (std::size_t from = 0; from < length; from += kStep) {
     std::array<std::int32_t, kStep> total{};

@@ -1,4 +1,4 @@
-// Marks on the members of one box, to ask of any element whether it is in the box, and where.
+// BoxMarks tell in one step whether an element is a member of a box, and what number it was given.
 #ifndef BOXCLUST_CORE_MARKS_H
 #define BOXCLUST_CORE_MARKS_H
 

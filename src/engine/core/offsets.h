@@ -1,4 +1,5 @@
-// Lists of positions in an array, each built as a product of sides.
+// Offsets list the positions in an array of the cells of some boxes. A list is built one side at a
+// time, as outer() would build it.
 #ifndef BOXCLUST_CORE_OFFSETS_H
 #define BOXCLUST_CORE_OFFSETS_H
 
@@ -48,6 +49,7 @@ class Offsets {
   }
 
  private:
+  // Offsets copied at once. Longer runs suit long sides, and waste work on short ones.
   static constexpr std::size_t kRun = 4;
   using Run = Index __attribute__((vector_size(kRun * sizeof(Index))));
 

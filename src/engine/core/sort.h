@@ -1,4 +1,5 @@
-// Sorting and listing by small keys.
+// These functions sort and list items by whole-number keys, such as elements. They count instead of
+// comparing, so they take linear time, and the sorts can be interrupted.
 #ifndef BOXCLUST_CORE_SORT_H
 #define BOXCLUST_CORE_SORT_H
 
@@ -61,6 +62,7 @@ void sort_together(std::vector<Item>& items, std::size_t keys, Team& team, Key k
 // The same for keys of 64 bits, a digit at a time. Digits that all keys share cost nothing.
 template <class Item, class Key>
 void radix_sort(std::vector<Item>& items, const Team& team, Key key) {
+  // A larger base needs fewer passes, but its counts no longer fit the fastest cache.
   constexpr std::uint64_t kDigits = 2048;
   std::uint64_t varying = 0;
   for (const Item& item : items) varying |= key(item) ^ key(items[0]);

@@ -7,10 +7,14 @@ namespace boxclust {
 
 namespace {
 
+// How often a waiting thread looks before it gives way. More catch the next job sooner, and burn
+// processor time when none comes.
+constexpr int kSpins = 8192;
+
 // Watches for a few microseconds, since even yielding the processor takes about one.
 template <class Test>
 bool comes_true(Test test) {
-  for (int spin = 0; spin < 8192; ++spin) {
+  for (int spin = 0; spin < kSpins; ++spin) {
     if (test()) return true;
   }
   return false;
@@ -57,7 +61,7 @@ void Team::announce() {
   wake_.notify_all();
 }
 
-// Rounds can be microseconds apart, less than a wake-up takes, so a helper spins before it sleeps.
+// Rounds can be microseconds apart, less than a wake-up takes, so a thread spins before it sleeps.
 void Team::await_round(std::size_t seen) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(1);
   do {

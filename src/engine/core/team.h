@@ -1,4 +1,6 @@
-// The threads of one engine call. The host supplies them: one leads, the others serve.
+// A Team is the threads of one engine call, which the host supplies. One thread, the leader, runs
+// the method and hands out jobs, and the others serve. The team also carries interrupts, progress
+// and random draws between the engine and the host.
 #ifndef BOXCLUST_CORE_TEAM_H
 #define BOXCLUST_CORE_TEAM_H
 
@@ -13,16 +15,19 @@
 
 namespace boxclust {
 
-// Passes over cells stop for an interrupt after this many.
+// Passes over cells go in jobs of this many. Smaller jobs share out more evenly and notice an
+// interrupt sooner, and larger ones cost less to hand out. Sums of doubles are added job by job, so
+// a change here can reach their last bit.
 constexpr std::size_t kCellsPerJob = std::size_t{1} << 16U;
 
 constexpr std::size_t jobs_for(std::size_t cells) {
   return (cells + kCellsPerJob - 1) / kCellsPerJob;
 }
 
-// Called often in long work, which it may end by throwing.
+// Long work on a single thread calls this often, and it throws if the user has interrupted.
 using Poll = std::function<void()>;
 
+// Thrown by Team::check() to unwind a call that has been stopped.
 class Stopped : public std::exception {};
 
 class Team {

@@ -1,4 +1,4 @@
-// Sets as runs of bits.
+// These functions keep a set of small numbers as bits, 64 to a word.
 #ifndef BOXCLUST_CORE_WORD_H
 #define BOXCLUST_CORE_WORD_H
 

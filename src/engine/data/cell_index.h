@@ -1,4 +1,5 @@
-// Finds the stored cells of a box, with their exact values.
+// A CellIndex finds the stored cells of a box without a pass over the whole tensor. It gives their
+// values as the user gave them, not rounded as in a layout, so reported figures come from here.
 #ifndef BOXCLUST_DATA_CELL_INDEX_H
 #define BOXCLUST_DATA_CELL_INDEX_H
 

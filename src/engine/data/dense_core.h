@@ -1,4 +1,6 @@
-// The shape of the dense part of a layer, and where its fibers lie.
+// The dense core is the part of a layer (see layer.h) that is stored as an array. This gives its
+// shape, and finds the fibers that cross a box. A box's cross-section along a mode is the product
+// of its other sides.
 #ifndef BOXCLUST_DATA_DENSE_CORE_H
 #define BOXCLUST_DATA_DENSE_CORE_H
 

@@ -1,4 +1,5 @@
-// Writes a tensor's cells into a layer of its layout. code(cell, value) gives the integer to store.
+// These functions write a tensor's cells into a layer of its layout. The caller supplies code(cell,
+// value), which gives the integer to store.
 #ifndef BOXCLUST_DATA_FILL_H
 #define BOXCLUST_DATA_FILL_H
 
@@ -68,6 +69,7 @@ void fill_every_cell(const Tensor& tensor, const Layout& layout, Layer& layer, T
 template <class Code>
 void fill_stored_cells(const Tensor& tensor, const Layout& layout, Layer& layer, Team& team,
                        Code code) {
+  // A cell is dearer to place than to read, so jobs are shorter than usual to keep threads even.
   constexpr std::size_t kStep = kCellsPerJob / 8;
   std::vector<std::vector<Index>> rest(round_up(tensor.stored, kStep) / kStep);
   team.for_ranges(tensor.stored, kStep, [&](std::size_t from, std::size_t to, std::size_t) {

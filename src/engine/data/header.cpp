@@ -8,8 +8,14 @@
 namespace boxclust {
 namespace {
 
+// A number this many times those below it may be a heading, such as a year, and a column with this
+// share of numbers holds values. Lower limits find more headers, and take more data for one.
+constexpr double kOutlierRatio = 10;
+constexpr double kNumericShare = 0.5;
+
 using Fields = std::vector<std::string_view>;
 
+// The rows that decide how a file is read. More see past a longer preamble, and take longer.
 constexpr std::size_t kHeadRows = 100;
 constexpr std::string_view kDigits = "0123456789";
 constexpr const char* kOtherFormats =
@@ -73,8 +79,9 @@ struct Column {
     return std::adjacent_find(sorted.begin(), sorted.end()) == sorted.end();
   }
   bool stands_out() const {
-    return number_in(top) > 10 && std::all_of(below.begin(), below.end(), [&](auto field) {
-             return number_in(top) > 10 * number_in(field);
+    return number_in(top) > kOutlierRatio &&
+           std::all_of(below.begin(), below.end(), [&](auto field) {
+             return number_in(top) > kOutlierRatio * number_in(field);
            });
   }
 };
@@ -133,10 +140,11 @@ std::optional<bool> is_header(std::vector<Column> columns, const Fields& wanted)
 
   const bool recurs = any([](const Column& c) { return c.recurs(); });
   const bool has_number = any([](const Column& c) { return !is_word(c.top) && c.is_numeric(1); });
-  const bool ends_in_values = last.is_numeric(0.5);
+  const bool ends_in_values = last.is_numeric(kNumericShare);
   if (ends_in_values && is_word(last.top)) {
     // A row of data with a wrong value has only labels that other rows have too.
-    const bool has_new = any([](const Column& c) { return !c.recurs() && !c.is_numeric(0.5); });
+    const bool has_new =
+        any([](const Column& c) { return !c.recurs() && !c.is_numeric(kNumericShare); });
     return recurs && !has_new ? std::nullopt : std::optional(true);
   }
   if (!ends_in_values && any([](const Column& c) { return is_word(c.top) && c.is_numeric(1); }))

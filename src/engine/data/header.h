@@ -1,4 +1,5 @@
-// What the first lines of a file say about the rest.
+// These functions read the first lines of a file to learn how to read the rest: its separator,
+// whether it has a header, and where the data begins.
 #ifndef BOXCLUST_DATA_HEADER_H
 #define BOXCLUST_DATA_HEADER_H
 

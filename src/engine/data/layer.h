@@ -1,7 +1,9 @@
-// One small integer a cell, stored for quick slice sums.
+// A Layer holds one small integer for each cell, arranged so that the sums of slices are quick to
+// take.
 //
-// The heaviest elements of the longest mode, the lead, span a dense core, which is kept once a
-// mode with that mode's fibers contiguous. The other cells are kept as sparse slices.
+// The longest mode is called the lead. Its elements with the greatest totals span a dense core, an
+// array of which each mode has a copy with its own fibers contiguous. The stored cells outside the
+// core are called entries, and are listed slice by slice.
 #ifndef BOXCLUST_DATA_LAYER_H
 #define BOXCLUST_DATA_LAYER_H
 
@@ -102,6 +104,7 @@ class Layer {
   // others are marked.
   class Filter {
    public:
+    // Entries filtered at once. More cost fewer calls, and fewer keep their list in the cache.
     static constexpr std::size_t kBatch = 256;
 
     Filter(const BoxMarks& marks, std::size_t modes, std::size_t pivot, std::size_t target,

@@ -5,12 +5,20 @@
 namespace boxclust {
 namespace {
 
+// With fewer keys, comparing them is quicker than setting up the counts of a radix sort.
+constexpr std::size_t kLeastRadixKeys = 512;
+
+// Reading one sparse entry costs about as much as adding this many cells of the dense core. Higher
+// figures make the core larger, which takes memory and adds more zeros.
+constexpr double kCellsPerEntryInCache = 256;
+constexpr double kCellsPerEntry = 48;
+
 // Positions by falling key, the later first among equal keys, as Algorithm 3 has it.
 Elements order_falling(const std::vector<double>& keys, const Team& team) {
   Elements order(keys.size());
   std::iota(order.rbegin(), order.rend(), Index{0});
   const double top = *std::max_element(keys.begin(), keys.end());
-  if (keys.size() < 512 || top > 0x1p62) {
+  if (keys.size() < kLeastRadixKeys || top > 0x1p62) {
     std::stable_sort(order.begin(), order.end(),
                      [&](Index a, Index b) { return keys[a] > keys[b]; });
   } else {
@@ -49,7 +57,7 @@ Index choose_core_size(const Margins& margins, std::size_t lead, const Layout& l
   for (std::size_t mode = 0; mode < layout.dim.size(); ++mode)
     slice *= mode == lead ? 1 : layout.dim[mode];
   const bool small = slice * layout.dim[lead] <= kSmallCore;
-  const double cells_per_entry = small ? 256 : 48;
+  const double cells_per_entry = small ? kCellsPerEntryInCache : kCellsPerEntry;
   double saving = 0;
   double best = 0;
   Index size = 0;

@@ -1,7 +1,7 @@
-// A tensor, arranged for least-squares search.
+// A Layout is a copy of a tensor, arranged for the searches.
 //
-// Values are fixed-point integers, so a sum does not depend on its order, the threads or the
-// vector width. Elements are renumbered by falling total, and that number is their rank. A
+// Values are scaled and rounded to integers, so a sum does not depend on its order, the threads or
+// the vector width. Elements are renumbered by falling total, and that number is their rank. A
 // tie-break then compares two ranks, and the elements that can matter come first.
 #ifndef BOXCLUST_DATA_LAYOUT_H
 #define BOXCLUST_DATA_LAYOUT_H
@@ -13,7 +13,8 @@
 
 namespace boxclust {
 
-// A core of up to this many cells stays in the processor's cache, so it may be much emptier.
+// A dense core of up to this many cells stays in the processor's cache, so it pays even if it is
+// mostly empty. A higher limit would read more zeros from slow memory.
 constexpr double kSmallCore = 1 << 22;
 // A larger core would save time on dense data, and cost gigabytes.
 constexpr double kMaxCore = 1 << 28;

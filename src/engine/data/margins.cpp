@@ -6,6 +6,12 @@
 namespace boxclust {
 namespace {
 
+// Two threads share a mode only if each then reads long stretches. Short ones waste the cache.
+constexpr std::size_t kLeastCellsToHalve = 4096;
+
+// From this many cells for each element, finding the ends of runs beats adding cell by cell.
+constexpr std::size_t kLeastRunLength = 8;
+
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // Taken about a pivot near the values, so that constant data has no variance at all.
@@ -27,7 +33,8 @@ struct Moments {
   }
 };
 
-// Work goes in runs of a fixed length, which compilers vectorize at -O2.
+// Work goes in runs of a fixed length, which compilers vectorize at -O2. Longer runs have less
+// overhead, but leave more cells to the slow loop at the end.
 constexpr std::size_t kRun = 32;
 
 template <class Total, class Value, class Weigh>
@@ -169,7 +176,8 @@ std::vector<Part> list_parts(const Tensor& tensor) {
   std::vector<Part> parts;
   for (std::size_t mode = 0; mode < tensor.modes(); ++mode) {
     const std::size_t size = tensor.dim[mode];
-    const bool halved = tensor.dense() && size * strides_of(tensor.dim)[mode] > 4096 && size > 1;
+    const bool halved =
+        tensor.dense() && size * strides_of(tensor.dim)[mode] > kLeastCellsToHalve && size > 1;
     if (halved) parts.push_back({mode, 0, size / 2});
     parts.push_back({mode, halved ? size / 2 : 0, size});
   }
@@ -194,7 +202,7 @@ void add_up(const Tensor& tensor, const Value* values, const Part& part, const T
   } else {
     // Cells come in array order, so a later mode has long runs of one element.
     const int* index = tensor.index[mode];
-    const bool sorted = mode + 1 == tensor.modes() && tensor.stored > 8 * size;
+    const bool sorted = mode + 1 == tensor.modes() && tensor.stored > kLeastRunLength * size;
     for (std::size_t from = 0, to = 0; from < tensor.stored; from = to) {
       team.check();
       if (sorted) {

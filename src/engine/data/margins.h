@@ -1,4 +1,5 @@
-// Totals of a tensor, by element and overall. Both directions of an edge count.
+// Margins are the totals of a tensor, for each element and overall, from which baselines are made.
+// Both directions of an undirected edge count.
 #ifndef BOXCLUST_DATA_MARGINS_H
 #define BOXCLUST_DATA_MARGINS_H
 
@@ -16,7 +17,7 @@ struct Margins {
   std::vector<std::vector<double>> totals;
   std::vector<std::vector<Index>> stored;   // empty if dense
   std::vector<std::vector<Index>> missing;  // stored cells that are NaN; empty if none
-  std::vector<double> slice_cells;          // the cells of one slice, a mode
+  std::vector<double> slice_cells;          // the cells of one slice, by mode
   bool absent_is_observed = false;
   double observed = 0;
   double nonzero = 0;

@@ -1,4 +1,5 @@
-// Puts listed cells in array order and merges those that repeat.
+// A data frame may list cells in any order, and one cell many times. These functions put the cells
+// in array order and merge the repeats, as `aggregate` asks.
 #ifndef BOXCLUST_DATA_MERGE_H
 #define BOXCLUST_DATA_MERGE_H
 

@@ -8,6 +8,9 @@
 namespace boxclust {
 namespace {
 
+// With fewer labels, comparing them is quicker than setting up the counts of a radix sort.
+constexpr std::size_t kManyLabels = 2000;
+
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 // Appends bytes that sort naturally: lower case, and each number after its count of digits.
@@ -59,7 +62,7 @@ Elements natural_order(const std::vector<std::string_view>& labels, const Team& 
     return order != 0 ? order < 0 : labels[a.label] < labels[b.label];
   };
   // Many labels are first parted by their heads, which leaves short runs to sort.
-  const bool many = items.size() > 2000;
+  const bool many = items.size() > kManyLabels;
   if (many) radix_sort(items, team, [](const Item& item) { return item.head; });
   for (auto from = items.begin(), to = from; from != items.end(); from = to) {
     while (to != items.end() && (!many || to->head == from->head)) ++to;

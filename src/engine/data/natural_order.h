@@ -1,3 +1,5 @@
+// This sorts the labels of a mode, so that the order of its elements depends neither on the order
+// of the rows nor on the locale.
 #ifndef BOXCLUST_DATA_NATURAL_ORDER_H
 #define BOXCLUST_DATA_NATURAL_ORDER_H
 

@@ -1,4 +1,5 @@
-// Numbers the distinct values of a column.
+// These functions number the distinct values of a column, as match(x, unique(x)) would, to turn
+// labels into elements.
 #ifndef BOXCLUST_DATA_NUMBERING_H
 #define BOXCLUST_DATA_NUMBERING_H
 
@@ -26,6 +27,7 @@ std::vector<Index> number_keys(const Value* values, std::size_t rows, int* codes
     return key;
   };
   std::vector<Slot> slots(1024);
+  // A row's slot is fetched this many rows early. Fewer wait for memory, and more crowd the cache.
   constexpr std::size_t kAhead = 12;
   const auto home = [&](std::uint64_t key) { return mix(key) & (slots.size() - 1); };
   const auto find = [&](std::uint64_t key) -> Slot& {

@@ -6,6 +6,14 @@
 namespace boxclust {
 namespace {
 
+// Cells go in runs of a fixed length, which compilers vectorize. Longer runs have less overhead,
+// but leave more cells to the slow loop at the end.
+constexpr std::size_t kRun = 64;
+
+// A Boolean tensor stays dense while it has at most this many cells for each that it would list. A
+// higher figure spends memory for speed.
+constexpr double kBooleanEntryBytes = 24;
+
 double read(double value) { return value; }
 double read(int value) { return value == std::numeric_limits<int>::min() ? kUnobserved : value; }
 
@@ -31,11 +39,11 @@ template <class Value>
 bool count_if_boolean(const Value* values, Counts& counts) {
   Index zeros = 0;
   Index ones = 0;
-  for (std::size_t i = 0; i < 64; ++i) {
+  for (std::size_t i = 0; i < kRun; ++i) {
     zeros += values[i] == 0 ? 1 : 0;
     ones += values[i] == 1 ? 1 : 0;
   }
-  if (zeros + ones != 64) return false;
+  if (zeros + ones != kRun) return false;
   counts.zeros += zeros;
   counts.ones += ones;
   counts.lowest = std::min(counts.lowest, zeros > 0 ? 0.0 : 1.0);
@@ -46,7 +54,7 @@ bool count_if_boolean(const Value* values, Counts& counts) {
 template <class Value>
 Counts count(const Value* values, std::size_t from, std::size_t to) {
   Counts counts;
-  while (from + 64 <= to && count_if_boolean(values + from, counts)) from += 64;
+  while (from + kRun <= to && count_if_boolean(values + from, counts)) from += kRun;
   for (std::size_t i = from; i < to; ++i) {
     const double value = read(values[i]);
     counts.zeros += value == 0 ? 1 : 0;
@@ -121,8 +129,8 @@ void scatter(const Tensor& from, std::size_t cells, const Destination& to, Team&
 
 template <class Value>
 void copy(const Value* values, std::size_t first, std::size_t last, const Destination& to) {
-  for (; to.flags != nullptr && first + 64 <= last; first += 64) {
-    std::array<std::uint8_t, 64> flags{};
+  for (; to.flags != nullptr && first + kRun <= last; first += kRun) {
+    std::array<std::uint8_t, kRun> flags{};
     for (std::size_t i = 0; i < flags.size(); ++i) flags[i] = to_flag(values[first + i]);
     std::copy(flags.begin(), flags.end(), to.flags + first);
   }
@@ -162,8 +170,8 @@ Storage choose_storage(const Tensor& tensor, const Census& census) {
   const double listed = census.others + (absent_is_zero ? census.missing : census.zeros);
   const double value_bytes = census.boolean ? 1 : 8;
   // Bytes are so quick to read that a Boolean array is kept even where it is somewhat larger.
-  const double entry_bytes =
-      std::max(census.boolean ? 24.0 : 0.0, value_bytes + 4 * static_cast<double>(tensor.modes()));
+  const double entry_bytes = std::max(census.boolean ? kBooleanEntryBytes : 0.0,
+                                      value_bytes + 4 * static_cast<double>(tensor.modes()));
   if (!tensor.undirected && tensor.cells() * value_bytes <= listed * entry_bytes)
     return {true, false, tensor.cells()};
   return {false, absent_is_zero, listed};

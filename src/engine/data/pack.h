@@ -1,5 +1,6 @@
-// Chooses and writes a tensor's storage. The choice depends on the cells alone, so the same data
-// gives the same tensor whatever form it came in.
+// These functions choose how a tensor is stored (dense or sparse, bytes or doubles) and write it
+// so. The choice depends on the cells alone, so the same data gives the same tensor whatever form
+// it came in.
 #ifndef BOXCLUST_DATA_PACK_H
 #define BOXCLUST_DATA_PACK_H
 

@@ -6,6 +6,15 @@
 namespace boxclust {
 namespace {
 
+// A double holds any whole number of 15 digits and an integer any of 9, and a double prints in at
+// most 24 characters. Longer fields stay text, so that distinct identifiers stay distinct.
+constexpr std::size_t kExactDigits = 15;
+constexpr std::size_t kIntegerDigits = 9;
+constexpr std::size_t kLongestNumber = 24;
+
+// Fewer lines between polls notice an interrupt sooner, and slow the reading.
+constexpr std::size_t kLinesPerPoll = 4096;
+
 ColumnType type_of(std::string_view field) {
   if (field.empty()) return ColumnType::kEmpty;
   if (field == "NA") return ColumnType::kNumber;
@@ -21,9 +30,9 @@ ColumnType type_of(std::string_view field) {
     return found;
   };
   const std::size_t whole = digits();
-  if (whole == 0 || whole > 15 || field.size() > 24) return ColumnType::kText;
+  if (whole == 0 || whole > kExactDigits || field.size() > kLongestNumber) return ColumnType::kText;
   if (whole > 1 && field[at - whole] == '0') return ColumnType::kText;
-  if (at == field.size() && whole < 10 && field != "-0") return ColumnType::kInteger;
+  if (at == field.size() && whole <= kIntegerDigits && field != "-0") return ColumnType::kInteger;
   if (takes('.', '.') && digits() == 0) return ColumnType::kText;
   if (takes('e', 'E')) {
     takes('+', '-');
@@ -59,7 +68,7 @@ Rows::Rows(std::string_view text, Dialect dialect, Poll poll)
 
 bool Rows::next() {
   while (at_ < text_.size()) {
-    if (line_ % 4096 == 0) poll_();
+    if (line_ % kLinesPerPoll == 0) poll_();
     first_line_ = line_;
     fields_.clear();
     const std::size_t start = at_ = after_spaces(at_);

@@ -1,4 +1,5 @@
-// Holds delimited text to one strict grammar, and knows the line of every row.
+// This checks delimited text against one strict grammar, and knows the line of every row, so that a
+// message can point to it.
 //
 // fread() cannot be told to stop guessing: it drops the rows above those that it trusts, mends
 // quotes, and reads "#REF!" as NaN. So it is only given rows that have passed here.

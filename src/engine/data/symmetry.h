@@ -1,3 +1,5 @@
+// This checks whether a tensor is symmetric in two modes, as the adjacency matrix of an undirected
+// graph is.
 #ifndef BOXCLUST_DATA_SYMMETRY_H
 #define BOXCLUST_DATA_SYMMETRY_H
 

@@ -1,4 +1,7 @@
-// A read-only view of a tensor whose memory the host owns.
+// A Tensor is the engine's read-only view of a box_tensor, whose memory R owns.
+//
+// A dense tensor stores every cell. A sparse one stores some, and the others are absent: they are
+// either all 0 or all unobserved.
 #ifndef BOXCLUST_DATA_TENSOR_H
 #define BOXCLUST_DATA_TENSOR_H
 

@@ -1,7 +1,7 @@
-// The text format of the authors' nclusterbox program.
+// These functions read the text format of the nclusterbox program by NclusterBox's authors.
 //
-// A line has a field a mode, then a value unless the file is Boolean. A field has one or more
-// elements, and the line stands for their Cartesian product.
+// A line has one field for each mode, then a value unless the file is Boolean. A field has one or
+// more elements, and the line stands for their Cartesian product.
 #ifndef BOXCLUST_DATA_TEXT_FORMAT_H
 #define BOXCLUST_DATA_TEXT_FORMAT_H
 

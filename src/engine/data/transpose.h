@@ -1,3 +1,5 @@
+// These functions transpose matrices of small integers. A layer uses them to make each mode's copy
+// of its dense core.
 #ifndef BOXCLUST_DATA_TRANSPOSE_H
 #define BOXCLUST_DATA_TRANSPOSE_H
 
@@ -60,6 +62,7 @@ void transpose_strip(const Value* from, Value* to, std::size_t rows, std::size_t
 template <class Value>
 void transpose_matrices(const Value* from, Value* to, std::size_t rows, std::size_t columns,
                         std::size_t cells, Team& team) {
+  // Rows taken at once. More make longer reads, and fewer keep the rows being written in the cache.
   constexpr std::size_t kSide = 64;
   const std::size_t strips = round_up(rows, kSide) / kSide;
   const std::size_t per_job = kCellsPerJob / (std::min(rows, kSide) * columns) + 1;

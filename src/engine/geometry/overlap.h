@@ -1,4 +1,5 @@
-// How lists of boxes overlap, in cells, with no tensor in sight.
+// These functions compare two lists of boxes by the cells that they share. They read no values, so
+// they need only the dimensions of the tensor.
 #ifndef BOXCLUST_GEOMETRY_OVERLAP_H
 #define BOXCLUST_GEOMETRY_OVERLAP_H
 

@@ -1,7 +1,9 @@
-// Cuts a box into tiles, each wholly inside or outside every other box.
+// A Partition cuts a box into tiles, each wholly inside or outside every other box. The same boxes
+// fit all cells of a tile, so a fit needs only a sum and a count for each tile.
 //
-// Elements that the same other boxes hold form a class, and a tile is a product of classes. The
-// number of tiles follows how the boxes overlap, not how large they are.
+// The elements of a mode that the same other boxes hold form a class, and a tile is a product of
+// one class from each mode. Its slot is its position in memory. The number of tiles follows how the
+// boxes overlap, not how large they are.
 #ifndef BOXCLUST_GEOMETRY_PARTITION_H
 #define BOXCLUST_GEOMETRY_PARTITION_H
 
@@ -98,6 +100,7 @@ struct Partition {
   std::vector<Word> held_columns;
 };
 
+// A box with more tiles is cut in parts. More takes memory, and fewer repeats work for each part.
 constexpr double kMaxTiles = 1 << 20;
 
 class Partitioner {

@@ -1,4 +1,5 @@
-// How the tiles of a box lie in memory, for the loops that read them with vector instructions.
+// These types say how the tiles of a box lie in memory, for the loops that read them with vector
+// instructions.
 //
 // A tile is a part of a box that lies wholly inside or outside every other box. Tiles form a table,
 // whose columns are stored in bands of kLanes, one band after another.

@@ -1,4 +1,6 @@
-// What a cell is expected to hold when no box covers it.
+// The baseline is what a cell is expected to hold when no box covers it. It is one constant, or it
+// varies by cell with a weight for each element: the greatest of the weights for "slices", and
+// their product for "independence".
 #ifndef BOXCLUST_MODEL_BASELINE_H
 #define BOXCLUST_MODEL_BASELINE_H
 
@@ -50,6 +52,7 @@ class SliceBaseline {
   double of_box(const Box& box);
 
  private:
+  // A weight at which the piecewise linear function changes its slope.
   struct Knot {
     double weight;
     double count;  // of the cells up to this knot

@@ -1,4 +1,5 @@
-// Exact sums over boxes and tiles, at a cost that follows the stored cells.
+// A Measurer adds up the values of a box or of its tiles, for the selection and for the figures of
+// a summary. It reads the values unrounded, and its time follows the stored cells, not the area.
 #ifndef BOXCLUST_MODEL_MEASURE_H
 #define BOXCLUST_MODEL_MEASURE_H
 

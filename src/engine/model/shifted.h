@@ -1,4 +1,6 @@
-// A tensor less its baseline: what every fit works on.
+// A cell's shifted value is its value less its baseline, and least-squares fits work on these.
+// Shifted holds a tensor with its baseline and subtracts on demand, so a sparse tensor stays
+// sparse.
 #ifndef BOXCLUST_MODEL_SHIFTED_H
 #define BOXCLUST_MODEL_SHIFTED_H
 
@@ -43,8 +45,8 @@ struct Shifted {
   mutable std::optional<double> null_rss_;
 };
 
-// A value must pass its baseline by this share of itself to be above it, not equal but for
-// rounding.
+// A value must pass its baseline by this share of itself to be above it. Less would take rounding
+// for an excess, and more would miss a real one.
 constexpr double kRounding = 1e-12;
 inline bool is_above(double value, double baseline) { return value - baseline > kRounding * value; }
 

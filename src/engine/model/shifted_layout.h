@@ -1,4 +1,5 @@
-// The layout of a tensor less its baseline, which is what least-squares searches add up.
+// A ShiftedLayout is the layout of a tensor less its baseline, which is what least-squares searches
+// add up.
 //
 // In units of 1 / scale, the shifted sum of a region is its sum in `values`, less `shift` for each
 // observed cell, less the total of `baseline` if there is one.

@@ -162,6 +162,8 @@ void ShiftedProfiler::classify(const Box& box) {
 
 // Products of classes that the same boxes hold form a group, whose fibers are added in one go.
 void ShiftedProfiler::add_covered() {
+  // Products grouped at once. More make larger groups, which are quicker to add, and take more
+  // memory.
   constexpr std::size_t kBatch = 2048;
   const std::size_t modes = classes_.size();
   std::vector<Index> sizes(modes, 1);

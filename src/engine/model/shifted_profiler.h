@@ -1,5 +1,6 @@
-// The profiler of the least-squares model. It adds up whole fibers of the fixed-point layout with
-// vector instructions, and groups the fibers that the same other boxes cross.
+// This is the Profiler (see profiler.h) of the least-squares model: it tells what each element of a
+// mode would bring to a box. It adds up whole fibers of the layout with vector instructions, and
+// takes together the fibers that the same other boxes cross.
 #ifndef BOXCLUST_MODEL_SHIFTED_PROFILER_H
 #define BOXCLUST_MODEL_SHIFTED_PROFILER_H
 

@@ -1,3 +1,5 @@
+// A heatmap cannot show every cell of a large tensor, so this averages the cells within bins of
+// elements.
 #ifndef BOXCLUST_PRESENT_COARSEN_H
 #define BOXCLUST_PRESENT_COARSEN_H
 

@@ -6,6 +6,14 @@
 
 namespace boxclust {
 
+// A slice's list gives memory back once it has this much more room than it uses. Lower limits hold
+// less memory, and copy more often.
+constexpr std::size_t kSpareFactor = 4;
+constexpr std::size_t kSpareLinks = 16;
+
+// The hash table keeps this many slots for each cell. More shorten a search, and take memory.
+constexpr std::size_t kSlotsPerCell = 3;
+
 std::size_t CellTable::home(const Index* cell) const {
   std::uint64_t hash = 0;
   for (std::size_t mode = 0; mode < modes_; ++mode)
@@ -24,7 +32,7 @@ std::size_t CellTable::slot_of(const Index* cell) const {
 }
 
 Index CellTable::insert(const Index* cell) {
-  if (3 * size() > slots_.size()) {
+  if (kSlotsPerCell * size() > slots_.size()) {
     std::vector<Index> old(2 * slots_.size(), kNone);
     old.swap(slots_);
     for (const Index entry : old) {
@@ -69,7 +77,7 @@ void CellTable::erase(Index entry) {
     places_[links[last] * modes_ + mode] = place;
     for (std::size_t i = 0; i < modes_; ++i) links[place * modes_ + i] = links[last + i];
     links.resize(last);
-    if (links.capacity() > 4 * last + 16 * modes_) links.shrink_to_fit();
+    if (links.capacity() > kSpareFactor * last + kSpareLinks * modes_) links.shrink_to_fit();
   }
   balances_[entry] = {};
   free_.push_back(entry);

@@ -1,4 +1,5 @@
-// The positive cells of a stream, found by their slices and listed for each slice.
+// A CellTable holds the positive cells of a stream. It finds a cell from its elements, and lists
+// the cells of each slice. An entry is a cell's number in the table.
 #ifndef BOXCLUST_STREAM_CELLS_H
 #define BOXCLUST_STREAM_CELLS_H
 

@@ -5,6 +5,10 @@
 
 namespace boxclust {
 
+// A bound on the score is lowered by this share, so that rounding cannot rule out the best box.
+// More only reads more of the order.
+constexpr double kBoundSlack = 1e-9;
+
 using Position = Ordering::Position;
 
 void DenseStream::reserve_slices(std::size_t count) {
@@ -65,10 +69,10 @@ void DenseStream::increase(const Index* cell, Weight change) {
   if (from != 0 && to != Ordering::kEnd && order_.before(to) == from) {
     order_.add_to_sum(first, change);
   } else {
-    seeds_.clear();
-    std::copy_if(cell, cell + cells_.modes(), std::back_inserter(seeds_),
+    displaced_.clear();
+    std::copy_if(cell, cell + cells_.modes(), std::back_inserter(displaced_),
                  [&](Index slice) { return order_.position(slice) == from; });
-    peak = peeler_.repeel(seeds_, from, to);
+    peak = peeler_.repeel(displaced_, from, to);
   }
   if (to_double(peak) < box_.score()) return;
   const Ordering::Suffix best = order_.densest_suffix(box_.score());
@@ -124,26 +128,26 @@ void DenseStream::decrease(const Index* cell, Weight change) {
   const bool inside = is_inside(cell);
   order_.add_to_sum(first, -change);
   Position from = Ordering::kEnd;
-  seeds_.clear();
+  displaced_.clear();
   for (std::size_t mode = 0; mode < cells_.modes(); ++mode) {
     const Index slice = cell[mode];
     if (cells_.links(slice).empty()) {
-      seeds_.push_back(slice);
+      displaced_.push_back(slice);
     } else if (order_.position(slice) < beyond) {
       const Position overtaken = first_overtaken(slice, place, peak);
       from = std::min(from, overtaken);
-      if (overtaken != Ordering::kEnd) seeds_.push_back(slice);
+      if (overtaken != Ordering::kEnd) displaced_.push_back(slice);
     }
   }
   if (from != Ordering::kEnd) {
-    peeler_.repeel(seeds_, order_.before(from),
+    peeler_.repeel(displaced_, order_.before(from),
                    order_.first_reaching(place, order_.peak_between(from, place)));
-  } else if (!seeds_.empty()) {
-    order_.move(seeds_, {});
+  } else if (!displaced_.empty()) {
+    order_.move(displaced_, {});
   }
   if (inside)
     keep(order_.densest_suffix(to_double(peak - change) / static_cast<double>(cells_.modes()) *
-                               (1 - 1e-9)));
+                               (1 - kBoundSlack)));
 }
 
 Index DenseStream::fill(const Index* cell, const Balance& more) {

@@ -1,4 +1,9 @@
-// DenseStream (Shin and others, 2017): a box within 1/N of the densest, under changes to cells.
+// This is DenseStream (Shin and others, 2017). As cells change, it keeps a box whose score is at
+// least 1/N of the best possible, for N modes.
+//
+// It keeps the slices in the order in which peeling would remove them (see peeler.h), and takes the
+// box from the end of that order. A change to a cell disturbs only a part of the order, and only
+// that part is peeled again.
 #ifndef BOXCLUST_STREAM_DENSE_STREAM_H
 #define BOXCLUST_STREAM_DENSE_STREAM_H
 
@@ -46,7 +51,7 @@ class DenseStream {
   std::uint64_t births_ = 0;
   Ordering::Suffix box_;  // a suffix when it was chosen; only its mass and size stay true
   Weight mass_ = 0;
-  Elements seeds_;
+  Elements displaced_;
   struct Step {
     Ordering::Position position;
     Index entry;

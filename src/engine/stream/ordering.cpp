@@ -5,6 +5,9 @@
 
 namespace boxclust {
 
+// Smaller chunks would be quicker to change, but cost more to keep track of than to read.
+constexpr std::size_t kLeastCapacity = 12;
+
 std::vector<Ordering::Item> Ordering::items() const {
   std::vector<Item> all;
   for (const Index id : order_)
@@ -155,8 +158,8 @@ void Ordering::move(const Elements& removed, const std::vector<Insertion>& inser
 
 // Splits the chunks that are too long, drops the empty and joins short neighbours.
 void Ordering::rebalance() {
-  capacity_ =
-      std::max<std::size_t>(12, static_cast<std::size_t>(std::sqrt(static_cast<double>(size_))));
+  capacity_ = std::max<std::size_t>(
+      kLeastCapacity, static_cast<std::size_t>(std::sqrt(static_cast<double>(size_))));
   std::vector<Index> order;
   order.reserve(order_.size() + 2);
   for (const Index id : order_) {

@@ -1,4 +1,5 @@
-// The order in which peeling removes the slices, each with its sum at that moment.
+// An Ordering is the order in which peeling removes the slices, each with its sum at that moment. A
+// suffix of the order is a box.
 //
 // It is kept in chunks of about the square root of its length, each with its greatest sum and its
 // total, so that a search or a merge steps over most slices. No result depends on the chunks.
@@ -77,7 +78,8 @@ class Ordering {
   void keep_from(Position from);
 
  private:
-  // Scores this close are tied.
+  // Scores within this share are tied. Less would let rounding pick the box, and more would hide
+  // real differences.
   static constexpr double kTie = 1e-12;
 
   struct Place {

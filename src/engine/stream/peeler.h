@@ -1,4 +1,5 @@
-// Peeling, which repeatedly removes the slice with the least sum, as a repair of the old order.
+// Peeling repeatedly removes the slice with the least sum. A Peeler does so by repairing the old
+// order instead of starting afresh.
 //
 // A cursor walks the old order while a queue holds the slices that are out of place. A slice that
 // shares no cell with those has its old sum when the cursor reaches it, and is stepped over unread.

@@ -1,4 +1,5 @@
-// A stream as its user sees it: labels, batches of events and a sliding window (DenseAlert).
+// A Stream is what dense_stream() makes. It adds to DenseStream what the user sees: labels, batches
+// of events, a sliding window after which events expire, and saving.
 #ifndef BOXCLUST_STREAM_STREAM_H
 #define BOXCLUST_STREAM_STREAM_H
 

@@ -1,4 +1,5 @@
-// Weights in fixed point, 64 bits on each side, so that sums are exact and never drift.
+// The weights of events are kept in fixed point, with 64 bits on each side of the point. Sums are
+// then exact, and do not drift however many events come and expire.
 #ifndef BOXCLUST_STREAM_WEIGHT_H
 #define BOXCLUST_STREAM_WEIGHT_H
 
@@ -9,6 +10,8 @@ namespace boxclust {
 
 __extension__ using Weight = __int128;
 
+// Weights have steps of 2^-64 and room up to 2^63. The least weight keeps about four digits, and
+// the greatest total leaves room to add to it.
 constexpr double kLeastWeight = 1e-15;
 constexpr double kMostMass = 1e18;
 constexpr Weight kUnitWeight = Weight{1} << 64U;

@@ -1,4 +1,4 @@
-// A test of each box that pays for the search.
+// This gives each box a p-value that allows for the search that found it.
 //
 // Cells are sorted into strata by the effect that the earlier boxes fit to them and by their
 // baseline. Under the null, values are exchangeable within a stratum. Chernoff's bound on a box's

@@ -2,6 +2,15 @@
 
 namespace boxclust {
 
+// Each mode's weights are grouped in steps, so that all modes together make about so many tiles.
+// More steps follow the baseline more closely, and make more tiles to count.
+constexpr double kGroupTuples = 1e5;
+constexpr double kLeastSteps = 0.5;
+constexpr double kMostSteps = 64;
+
+// More grades make the baselines of a stratum more alike, but leave it fewer cells to compare with.
+constexpr double kGrades = 48;
+
 Stratifier::Stratifier(const Shifted& shifted, Team& team)
     : shifted_(shifted), coarse_(shifted.baseline) {
   group_elements();
@@ -30,11 +39,13 @@ Stratifier::Stratifier(const Shifted& shifted, Team& team)
   }
 }
 
-// Elements of like weight share one, so that the zeros of a stratum can be counted by tile.
+// Elements of similar weight are given their mean weight, so that the zeros of a stratum can be
+// counted by tile.
 void Stratifier::group_elements() {
   if (!coarse_.by_cell()) return;
   const double count =
-      std::clamp(std::pow(1e5, 1.0 / static_cast<double>(coarse_.weights.size())) - 2, 0.5, 64.0);
+      std::clamp(std::pow(kGroupTuples, 1.0 / static_cast<double>(coarse_.weights.size())) - 2,
+                 kLeastSteps, kMostSteps);
   double lowest = coarse_.constant;
   for (std::size_t mode = 0; mode < coarse_.weights.size(); ++mode) {
     std::vector<double>& weights = coarse_.weights[mode];
@@ -56,7 +67,7 @@ void Stratifier::group_elements() {
       weights[e] = means[group_of[e]].sum / means[group_of[e]].count;
     coarse_.peaks[mode] = *std::max_element(weights.begin(), weights.end());
   }
-  grades_.emplace(std::clamp(lowest, 1e-300, coarse_.highest()), coarse_.highest(), 48);
+  grades_.emplace(std::clamp(lowest, 1e-300, coarse_.highest()), coarse_.highest(), kGrades);
 }
 
 std::vector<Histogram*> Stratifier::count_tiles(const Partition& partition,

@@ -1,4 +1,6 @@
-// Sorts a tensor's cells into grades by their baseline, and counts each grade's values.
+// The test compares a box with cells that are like its own, and a stratum is a set of such cells.
+// They lie under the same earlier box and have the same grade, which is a narrow range of
+// baselines. A Stratifier grades the cells and makes a histogram of the values in each stratum.
 #ifndef BOXCLUST_TEST_STRATA_H
 #define BOXCLUST_TEST_STRATA_H
 
@@ -18,16 +20,20 @@ inline void add(Histogram& to, const Histogram& more, double sign) {
   for (std::size_t bin = 0; bin < kBins; ++bin) to[bin] += sign * more[bin];
 }
 
-// Numbers positive values by their logarithm, in at most `count` steps of at least 5%.
+// Numbers positive values by their logarithm, in about `count` steps or fewer, from the greatest
+// down. Zero gets the number 0.
 class LogScale {
  public:
   LogScale(double least, double most, double count)
-      : most_(most), step_(std::max(0.05, std::log(most / least) / count)) {}
+      : most_(most), step_(std::max(kLeastStep, std::log(most / least) / count)) {}
   Index operator()(double value) const {
     return value > 0 ? 1 + static_cast<Index>(std::max(0.0, std::log(most_ / value)) / step_) : 0;
   }
 
  private:
+  // Steps finer than about 5% would part values that are alike, and leave fewer in each.
+  static constexpr double kLeastStep = 0.05;
+
   double most_;
   double step_;
 };
@@ -50,6 +56,8 @@ class Stratifier {
   std::vector<Histogram*> count_tiles(const Partition& partition,
                                       const std::vector<std::size_t>& top, Strata& strata) const;
 
+  // Bins are even in the square root of the value's share of the range, so they are finest near the
+  // lowest value.
   void count_stored(Histogram& histogram, double value) const {
     if (shifted_.tensor.absent_is_zero) --histogram[0];
     if (std::isnan(value)) return;

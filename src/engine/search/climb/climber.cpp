@@ -8,7 +8,20 @@
 namespace boxclust {
 namespace {
 
+// Sums are kept for at least this many elements of the lead mode, where the core has them. More
+// make each move dearer, and fewer make a climb stop more often to extend them.
+constexpr std::size_t kLeastReach = std::size_t{4} * kBlockSize;
+
+// Starts are handed out in jobs. Smaller jobs keep the threads evenly busy, and larger ones cost
+// less to hand out.
+constexpr std::size_t kJobsWanted = 256;
+constexpr std::size_t kMaxStartsPerJob = 64;
+
+// Up to this many members outside the dense core have their sums kept one by one. More make each
+// move dearer, and fewer make more climbs keep the sums of all the elements before those.
 constexpr std::ptrdiff_t kMaxStragglers = 8;
+// A move is dear if its slice has this many cells, and the climb then always asks whether the new
+// box was visited. A lower limit stops repeated climbs sooner, and spends more on look-ups.
 constexpr double kDearSlice = 16;
 
 std::ptrdiff_t count_from(const Elements& elements, Index first) {
@@ -51,8 +64,8 @@ class alignas(64) Climber {
       team_.check();
       before = power_;
       hash_.toggle(move.mode, move.element);
-      // With pinned members, where a climb leads depends on its start. A look-up costs as much as a
-      // cheap move, which hides its wait.
+      // With pinned members, where a climb ends depends on its start, so nothing is recorded. A
+      // look-up waits for memory about as long as a cheap move takes, so the two overlap.
       const bool dear = layout_.core.partial || cells_ >= kDearSlice * size(move.mode);
       recorded = !grow && (dear || hash_.is_landmark());
       if (recorded && dear && visited.visit(hash_)) return;
@@ -94,7 +107,8 @@ class alignas(64) Climber {
     measure(kNoMode);
   }
 
-  // One light member must not make the climb keep the sums of all heavier elements.
+  // Chooses how many elements of the lead mode have their sums kept. One member with a small total
+  // must not make the climb keep the sums of all elements with greater totals.
   void choose_reach() {
     const Elements& members = start_[lead_];
     const Index core = layout_.core.lead_size();
@@ -133,8 +147,7 @@ class alignas(64) Climber {
 
   Index reach_for(std::size_t elements) const {
     const std::size_t core = layout_.core.lead_size();
-    const std::size_t reach =
-        round_up(std::max<std::size_t>(elements, std::size_t{4} * kBlockSize), kBlockSize);
+    const std::size_t reach = round_up(std::max<std::size_t>(elements, kLeastReach), kBlockSize);
     return static_cast<Index>(
         std::min<std::size_t>(reach, elements <= core ? core : layout_.dim[lead_]));
   }
@@ -280,7 +293,8 @@ std::vector<Box> climb(const ShiftedLayout& layout, const Starts& starts, bool g
   Visited visited(starts.size());
   std::vector<std::optional<Climber>> climbers(team.size());
   team.begin_stage("Climbing", starts.size());
-  team.for_ranges(starts.size(), std::min<std::size_t>(starts.size() / 256 + 1, 64),
+  team.for_ranges(starts.size(),
+                  std::min<std::size_t>(starts.size() / kJobsWanted + 1, kMaxStartsPerJob),
                   [&](std::size_t from, std::size_t to, std::size_t worker) {
                     if (!climbers[worker]) climbers[worker].emplace(layout, context);
                     team.report(from);

@@ -1,4 +1,5 @@
-// The choice of the next move (Algorithm 3), with the tie-breaks of equation 5.
+// A move adds one element to a box or removes one. These types choose the next move of a climb
+// (Algorithm 3 of NclusterBox), with the tie-breaks of its equation 5.
 #ifndef BOXCLUST_SEARCH_CLIMB_MOVE_H
 #define BOXCLUST_SEARCH_CLIMB_MOVE_H
 
@@ -13,7 +14,7 @@ namespace boxclust {
 constexpr Index kNoElement = ~Index{0};
 
 struct Move {
-  double power = 0;  // of the box that it leads to
+  double power = 0;  // of the box after the move
   std::size_t mode = kNoMode;
   bool adds = false;
   Index element = kNoElement;  // left open if it is the only offer of its kind in its mode
@@ -25,7 +26,7 @@ struct Move {
 class BestMove {
  public:
   BestMove(const ShiftedLayout& layout, double current)
-      : layout_(layout), margin_(kTie * std::abs(current) + 1e-9), floor_(current + margin_) {
+      : layout_(layout), margin_(kTie * std::abs(current) + kLeastGain), floor_(current + margin_) {
     move_.power = current;
   }
 
@@ -47,8 +48,11 @@ class BestMove {
   }
 
  private:
-  // Powers this close differ by rounding alone.
+  // Powers within this share differ by rounding alone. Less would let rounding break ties, and more
+  // would pass over real gains.
   static constexpr double kTie = 1e-11;
+  // The same for a power near 0, of which a share would be no margin.
+  static constexpr double kLeastGain = 1e-9;
 
   bool wins_tie(const Move& move) const {
     if (move.adds != move_.adds) return move.adds;
@@ -64,7 +68,7 @@ class BestMove {
   Move move_;
 };
 
-// The box as one mode sees it.
+// The figures of the box that are needed to judge the moves of one mode.
 struct Outlook {
   std::size_t mode;
   double sum;            // shifted

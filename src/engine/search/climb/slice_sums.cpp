@@ -4,6 +4,7 @@ namespace boxclust {
 
 namespace {
 
+// Entries listed before they are added. More cost fewer calls, and fewer stay in the cache.
 constexpr std::size_t kBatch = 1024;
 
 }  // namespace

@@ -1,4 +1,5 @@
-// The slice sums of every mode over one layer, kept up to date as a box changes (Algorithm 4).
+// To judge a move, a climb needs the sum of each element's slice of the box. SliceSums keeps these
+// sums for every mode, and updates them as the box changes (Algorithm 4 of NclusterBox).
 #ifndef BOXCLUST_SEARCH_CLIMB_SLICE_SUMS_H
 #define BOXCLUST_SEARCH_CLIMB_SLICE_SUMS_H
 
@@ -9,7 +10,7 @@
 
 namespace boxclust {
 
-// A box whose members come in any order. Their marks are their positions.
+// The box being climbed. Its members come in any order, and their marks are their positions.
 struct LiveBox {
   explicit LiveBox(const std::vector<Index>& dim) : members(dim.size()), marks(dim) {}
 
@@ -32,8 +33,8 @@ struct LiveBox {
 
   Box members;
   BoxMarks marks;
-  // Sums are kept for the lead elements below this, and for the few members that are not. Those lie
-  // outside the core.
+  // Sums are kept for the elements of the lead mode below `reach`, and for the stragglers: the few
+  // members beyond it, which lie outside the dense core.
   Index reach = 0;
   Elements stragglers;
 };

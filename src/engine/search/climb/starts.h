@@ -1,4 +1,5 @@
-// The boxes that climbs begin from.
+// Starts are the boxes that climbs begin from. They are the user's own, or are made here from the
+// cells, slices or fibers that are furthest above the baseline.
 #ifndef BOXCLUST_SEARCH_CLIMB_STARTS_H
 #define BOXCLUST_SEARCH_CLIMB_STARTS_H
 

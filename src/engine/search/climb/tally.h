@@ -1,7 +1,8 @@
-// The slice sums of one mode for the box being climbed.
+// A Tally holds the slice sums of one mode for the box being climbed, and finds their extremes.
 //
-// A member's key is its sum less a large constant. The greatest key is then the best outsider and
-// the least key the worst member, which are the only two moves that a mode can offer.
+// An outsider's key is its sum, and a member's is its sum less a large constant. The greatest key
+// is then the best outsider and the least key the worst member, which are the only two moves that a
+// mode need offer. In a long mode, tiers of extremes over blocks of keys spare a full scan.
 #ifndef BOXCLUST_SEARCH_CLIMB_TALLY_H
 #define BOXCLUST_SEARCH_CLIMB_TALLY_H
 
@@ -11,6 +12,7 @@
 
 namespace boxclust {
 
+// Elements in a block. Larger blocks make fewer tiers, but more to read again after a change.
 constexpr Index kBlockSize = 64;
 
 // A set of blocks: a prefix, which dense updates extend, and a list of others.

@@ -3,6 +3,7 @@
 namespace boxclust {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
+// Blocks in a group. Larger groups skip more at once, but their bounds are looser.
 constexpr Index kGroupSize = 32;
 
 template <class Sums>

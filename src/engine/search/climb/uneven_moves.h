@@ -1,7 +1,7 @@
-// The best move in a mode whose slices differ in observed cells or in baseline.
+// This finds the best move in a mode whose slices differ in their observed cells or their baseline.
 //
-// The extreme sums no longer name the best moves, so each block of elements gets a bound, and only
-// the blocks that might win are read. Groups of blocks get bounds in the same way.
+// The extreme sums do not name the best moves there, so each block of elements gets a bound, and
+// only the blocks that might win are read. Groups of blocks get bounds in the same way.
 #ifndef BOXCLUST_SEARCH_CLIMB_UNEVEN_MOVES_H
 #define BOXCLUST_SEARCH_CLIMB_UNEVEN_MOVES_H
 
@@ -19,7 +19,8 @@ class UnevenMoves {
              const SliceBaseline* baseline, BestMove& best);
 
  private:
-  // Each outsider, or each member, of a block has sign * (sum - slope * masked) <= edge.
+  // A bound on the outsiders, or on the members, of a block: each has sign * (sum - slope * masked)
+  // <= edge, where `masked` counts its cells in the mask.
   struct Side {
     double edge;
     double least_masked;

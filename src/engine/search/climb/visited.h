@@ -1,6 +1,6 @@
-// Boxes that some climb has passed through, as 128-bit hashes, shared by all threads.
+// Visited remembers, as hashes, the boxes that climbs have passed through. All threads share it.
 //
-// A box leads to the same maximum whoever climbs from it, so a climb that meets one can stop. The
+// A box ends at the same maximum whoever climbs from it, so a climb that meets one can stop. The
 // table may forget a box, which only repeats work.
 #ifndef BOXCLUST_SEARCH_CLIMB_VISITED_H
 #define BOXCLUST_SEARCH_CLIMB_VISITED_H
@@ -21,7 +21,8 @@ struct BoxHash {
     slot ^= mix(id);
     tag ^= mix(id + 1);
   }
-  // After cheap moves, climbs compare notes only at one box in four.
+  // After cheap moves, a climb looks up only one box in four, chosen by its hash so that all climbs
+  // agree. Fewer look-ups would save time, but notice a repeated climb later.
   bool is_landmark() const { return slot >> 62U == 0; }
 };
 
@@ -42,9 +43,14 @@ class Visited {
   }
 
  private:
+  // A larger table forgets fewer boxes, but takes longer to clear and misses the cache more.
+  static constexpr std::size_t kSlotsPerStart = 32;
+  static constexpr std::size_t kLeastSlots = 1024;
+  static constexpr std::size_t kMostSlots = std::size_t{1} << 21U;
+
   static std::size_t size_for(std::size_t starts) {
-    std::size_t size = 1024;
-    while (size < 32 * starts && size < (std::size_t{1} << 21U)) size *= 2;
+    std::size_t size = kLeastSlots;
+    while (size < kSlotsPerStart * starts && size < kMostSlots) size *= 2;
     return size;
   }
 

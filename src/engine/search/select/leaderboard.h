@@ -1,3 +1,5 @@
+// A Leaderboard finds the greatest of many scores without reading those that did not change. The
+// selector uses it to find the best box to add or to remove.
 #ifndef BOXCLUST_SEARCH_SELECT_LEADERBOARD_H
 #define BOXCLUST_SEARCH_SELECT_LEADERBOARD_H
 
@@ -48,6 +50,7 @@ class Leaderboard {
   }
 
  private:
+  // Scores in a block. Larger blocks are fewer to compare, but dearer to read again.
   static constexpr std::size_t kBlock = 64;
   std::vector<double> scores_;
   std::vector<double> best_;

@@ -5,8 +5,18 @@
 namespace boxclust {
 namespace {
 
+// The memory for tables that may be needed again follows the stored cells. With less, more tables
+// are made twice.
+constexpr std::size_t kCacheBytesPerCell = 16;
+constexpr std::size_t kLeastCacheBytes = std::size_t{32} << 20U;
+constexpr std::size_t kMostCacheBytes = std::size_t{1} << 30U;
+
+// A smaller box's table is quicker to make on the spot than to hand to a thread.
+constexpr double kLeastCellsToPrepare = 256;
+
 std::size_t cache_budget(const Tensor& tensor) {
-  return std::clamp<std::size_t>(16 * tensor.stored, std::size_t{32} << 20U, std::size_t{1} << 30U);
+  return std::clamp<std::size_t>(kCacheBytesPerCell * tensor.stored, kLeastCacheBytes,
+                                 kMostCacheBytes);
 }
 
 }  // namespace
@@ -100,7 +110,7 @@ void Selection::discard(Index box) {
 }
 
 bool Selection::is_worth_preparing(Index box) const {
-  return !cache_[box] && count_cells(boxes_[box], {}) > 256;
+  return !cache_[box] && count_cells(boxes_[box], {}) > kLeastCellsToPrepare;
 }
 
 void Selection::prepare(const std::vector<Index>& boxes) {

@@ -1,4 +1,5 @@
-// A list of chosen boxes among candidates, with what each candidate is worth given the others.
+// A Selection is the state of the stepwise regression: the boxes chosen so far, the residual sum of
+// squares (RSS), and the gain of each candidate given the chosen boxes.
 #ifndef BOXCLUST_SEARCH_SELECT_SELECTION_H
 #define BOXCLUST_SEARCH_SELECT_SELECTION_H
 
@@ -25,7 +26,8 @@ class Selection {
   // The RSS with the first `count` chosen boxes.
   double rss(std::size_t count) const { return rss_[count]; }
   double rss() const { return rss_.back(); }
-  // Below this, a gain or an RSS is rounding.
+  // Below this, a gain or an RSS is taken for rounding. A lower share would let rounding add boxes,
+  // and a higher one would lose faint boxes.
   double negligible() const { return 1e-11 * rss_[0]; }
   // How much lower the RSS is with this box than without it, the other chosen boxes staying.
   double gain(Index box) const { return gains_[box]; }

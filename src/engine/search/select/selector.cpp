@@ -7,6 +7,20 @@
 namespace boxclust {
 namespace {
 
+// Gains tie within a negligible gain divided by this. A wider margin would hide real differences,
+// and a narrower one would let rounding choose.
+constexpr double kTiesPerNegligible = 100;
+
+// These limit the runners-up whose tables are made along with that of the best box, by number and
+// by area. Higher limits keep the threads busy, and waste more on boxes that are never chosen.
+constexpr double kLargeArea = 20000;
+constexpr std::size_t kLargeBoxesAtOnce = 2;
+constexpr std::size_t kSmallBoxesAtOnce = 8;
+constexpr double kMaxAreaRatio = 3;
+
+// Ranking makes this many tables ahead. More keep the threads busy, and take more memory.
+constexpr std::size_t kPreparedForRanking = 32;
+
 // The share of the RSS that a box must remove.
 double least_share(Criterion criterion, double cells) {
   if (criterion == Criterion::kRss) return 0;
@@ -38,7 +52,7 @@ class Selector {
 
  private:
   // Gains this close are tied.
-  double slack() const { return selection_.negligible() / 100; }
+  double slack() const { return selection_.negligible() / kTiesPerNegligible; }
   bool pays(double gain, double rss) const {
     return gain > share_ * rss + selection_.negligible() / 2;
   }
@@ -51,17 +65,20 @@ class Selector {
   // The runners-up are likely to be needed soon, so they are prepared alongside. Their number must
   // not depend on the threads, since it can reach the last bit of a gain.
   void prepare_with_runners_up(Index box) {
+    // The runners-up that are looked at. More fill a batch more often, with boxes less likely to
+    // come.
     constexpr std::size_t kLookahead = 32;
     std::vector<Index> batch{box};
     std::vector<Index> seen;
     const double area = selection_.measure(box).area;
-    const std::size_t size = area > 20000 ? 2 : 8;
+    const std::size_t size = area > kLargeArea ? kLargeBoxesAtOnce : kSmallBoxesAtOnce;
     for (double gain = additions_.best();
          gain != Leaderboard::kAbsent && batch.size() < size && seen.size() < kLookahead;
          gain = additions_.best()) {
       const Index next = seen.emplace_back(additions_.first_from(gain));
       additions_.set(next, Leaderboard::kAbsent);
-      if (selection_.is_worth_preparing(next) && selection_.measure(next).area < 3 * area)
+      if (selection_.is_worth_preparing(next) &&
+          selection_.measure(next).area < kMaxAreaRatio * area)
         batch.push_back(next);
     }
     for (const Index next : seen) additions_.set(next, selection_.gain(next));
@@ -128,7 +145,7 @@ Summary rank_boxes(const Shifted& shifted, const std::vector<Box>& boxes, const 
   Selection selection(shifted, boxes, context);
   Elements left = count_up_to(boxes.size());
   // The boxes mostly come in their order, and a table that is not ready is made when needed.
-  selection.prepare(count_up_to(std::min<std::size_t>(boxes.size(), 32)));
+  selection.prepare(count_up_to(std::min<std::size_t>(boxes.size(), kPreparedForRanking)));
   while (!left.empty()) {
     const auto best = std::max_element(left.begin(), left.end(), [&](Index a, Index b) {
       return selection.gain(a) < selection.gain(b);
@@ -142,6 +159,7 @@ Summary rank_boxes(const Shifted& shifted, const std::vector<Box>& boxes, const 
 
 Summary fit_boxes(const Shifted& shifted, const std::vector<Box>& boxes, const Context& context) {
   Selection selection(shifted, boxes, context);
+  // Tables made at once. More keep the threads busy, and take more memory.
   constexpr Index kBatch = 6;
   for (Index first = 0; first < boxes.size(); first += kBatch) {
     const Elements batch = count_up_to(std::min<std::size_t>(boxes.size(), first + kBatch), first);

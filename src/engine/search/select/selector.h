@@ -1,4 +1,5 @@
-// Algorithm 5 of NclusterBox: stepwise regression over candidate boxes.
+// These functions turn candidate boxes into a summary. select_boxes() does so by stepwise
+// regression (Algorithm 5 of NclusterBox), and the others rank or measure boxes that are given.
 #ifndef BOXCLUST_SEARCH_SELECT_SELECTOR_H
 #define BOXCLUST_SEARCH_SELECT_SELECTOR_H
 

@@ -3,8 +3,10 @@
 namespace boxclust {
 namespace {
 
+// The size of a strip. Larger strips have less overhead, and smaller ones stay in the cache.
 constexpr std::size_t kBandRowsPerStrip = 384;
-// Band rows times overlaps. Less is done before a second thread could help.
+// The work, in rows of bands times overlaps, from which threads share a table. With less, one
+// thread would be done before a second could start.
 constexpr std::size_t kSharedWork = 12000;
 
 std::size_t bands_per_strip(const Partition& partition) {

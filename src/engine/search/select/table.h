@@ -1,4 +1,6 @@
-// The tiles of one box with their masses, and what choosing that box takes from those it meets.
+// A cell is fitted by the greatest effect among its boxes, so choosing a box lowers the gain of
+// each box that overlaps it. A Table holds the sums and counts of one box's tiles, and a Lifter
+// works out from it how much gain the box takes from each of the others.
 #ifndef BOXCLUST_SEARCH_SELECT_TABLE_H
 #define BOXCLUST_SEARCH_SELECT_TABLE_H
 
