@@ -36,8 +36,12 @@ struct Example {
       for (std::size_t mode = 0; mode < index.size(); ++mode)
         index[mode].push_back(static_cast<int>(cell[mode] + 1));
     } while (next_tuple(cell, dim, kNoMode));
-    tensor = {dim, values.size(), values.data(), boolean ? flags.data() : nullptr,
-              {},  !dense,        undirected};
+    tensor.dim = dim;
+    tensor.stored = values.size();
+    tensor.values = values.data();
+    tensor.flags = boolean ? flags.data() : nullptr;
+    tensor.absent_is_zero = !dense;
+    tensor.undirected = undirected;
     for (const std::vector<int>& column : index) tensor.index.push_back(column.data());
   }
 
@@ -75,12 +79,12 @@ std::vector<double> fit_on_threads(const Tensor& tensor, Baseline::Kind baseline
     std::iota(picks.begin(), picks.end(), std::size_t{0});
     return picks;
   });
-  std::vector<std::thread> helpers;
+  std::vector<std::thread> servers;
   for (std::size_t worker = 1; worker < threads; ++worker)
-    helpers.emplace_back([&team, worker] { team.serve(worker); });
+    servers.emplace_back([&team, worker] { team.serve(worker); });
   std::vector<double> figures = fit_all(tensor, baseline, {team, portable_kernels()});
   team.dismiss();
-  for (std::thread& helper : helpers) helper.join();
+  for (std::thread& server : servers) server.join();
   return figures;
 }
 
