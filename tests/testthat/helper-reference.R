@@ -12,7 +12,8 @@ reference_baseline <- function(x, baseline = "mean") {
   }
   means <- lapply(seq_along(dim(x)), function(mode) {
     means <- apply(x, mode, mean, na.rm = TRUE)
-    array(unname(replace(means, is.nan(means), 0))[slice.index(x, mode)], dim(x))
+    stride <- prod(dim(x)[seq_len(mode - 1)])
+    array(rep(unname(replace(means, is.nan(means), 0)), each = stride), dim(x))
   })
   if (baseline == "slices") {
     return(Reduce(pmax, means))

@@ -109,14 +109,20 @@ expect_reference <- function(
   expect_figures(fit, x, baseline, tie)
 }
 
-expect_figures <- function(fit, x, baseline = "mean", tie = NULL) {
+expect_figures <- function(
+  fit,
+  x,
+  baseline = "mean",
+  tie = NULL,
+  shifted = x - reference_baseline(x, baseline)
+) {
   boxes <- positions(fit)
   table <- as.data.frame(fit)
   mean_in <- function(values) {
     vapply(boxes, function(box) mean(box_cells(values, box), na.rm = TRUE), 0)
   }
   expect_equal(table$density, mean_in(x))
-  expect_equal(table$excess, mean_in(x - reference_baseline(x, baseline)))
+  expect_equal(table$excess, mean_in(shifted))
   expect_equal(
     table$area * (1 + !is.null(tie)),
     vapply(boxes, function(box) sum(!is.na(box_cells(x, box))), 0)
@@ -125,7 +131,7 @@ expect_figures <- function(fit, x, baseline = "mean", tie = NULL) {
     c(summary(fit)$null_rss, table$rss),
     vapply(
       c(0, seq_along(boxes)),
-      function(k) reference_rss(x, boxes[seq_len(k)], baseline, tie),
+      function(k) reference_rss(x, boxes[seq_len(k)], tie = tie, shifted = shifted),
       0
     )
   )

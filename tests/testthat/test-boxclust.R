@@ -73,6 +73,26 @@ test_that("with any options, the figures are true and no single move fits much b
   }
 })
 
+test_that("a member must pay its price, and past half of a mode there is none to earn", {
+  withr::local_seed(6)
+  for (draw in 1:12) {
+    # Rows fade out of the box, so that some are close to their price.
+    strong <- c(5, 48)[1 + draw %% 2]
+    x <- matrix(stats::runif(2400, 0, 0.6), 60)
+    strength <- c(rep(1, strong), seq(0.65, 0.3, length.out = 12), rep(0, 48 - strong))
+    x[, 1:6] <- x[, 1:6] + 0.4 * strength
+    fit <- boxclust(x, baseline = 0.3, max_boxes = 1)
+    box <- positions(fit)[[1]]
+    cost <- function(rows) {
+      price <- 2 * deviance(fit) / length(x) * lchoose(60, min(length(rows), 30))
+      price - reference_power(x - 0.3, list(rows, box[[2]]))
+    }
+    rows <- box[[1]]
+    others <- lapply(1:60, function(row) if (row %in% rows) setdiff(rows, row) else c(rows, row))
+    expect_gt(min(vapply(others, cost, 0)), cost(rows) - 0.01)
+  }
+})
+
 test_that("planted boxes are found in a sparse tensor, with any options", {
   withr::local_seed(3)
   noise <- as.data.frame(lapply(c(a = 400, b = 400, c = 200), sample, 3000, TRUE))

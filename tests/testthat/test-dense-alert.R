@@ -54,7 +54,10 @@ test_that("alerts are the highest peaks, whatever the order of the rows and the 
       4
     )
     expect_identical(dated$scores, data.frame(time = sort(time), score = found$scores$score))
-    expect_s3_class(ggplot2::ggplot_build(ggplot2::autoplot(dated))$data[[2]], "data.frame")
+    expect_identical(dated$alerts$time, time[match(found$alerts$time, events$day)])
+    marks <- ggplot2::ggplot_build(ggplot2::autoplot(dated))$data[[2]]
+    expect_equal(marks$x, as.numeric(dated$alerts$time))
+    expect_equal(marks$y, found$alerts$score)
   }
   expect_output(print(found), "4 alerts in 974 events")
   expect_refusal(
@@ -62,6 +65,43 @@ test_that("alerts are the highest peaks, whatever the order of the rows and the 
     "Row 7 "
   )
   expect_identical(nrow(dense_alert(events[0, ], ~ a + b, "day", 5)$alerts), 0L)
+})
+
+# A peak is the first of a run of equal scores with lower ones on both sides.
+reference_alerts <- function(scores, window, top) {
+  runs <- rle(scores$score)
+  rises <- diff(c(0, runs$values, -Inf))
+  firsts <- cumsum(runs$lengths) - runs$lengths + 1
+  peaks <- firsts[utils::head(rises, -1) > 0 & rises[-1] < 0]
+  chosen <- integer()
+  for (peak in peaks[order(-scores$score[peaks])]) {
+    if (all(abs(scores$time[peak] - scores$time[chosen]) > window)) chosen <- c(chosen, peak)
+  }
+  scores[utils::head(chosen, top), ]
+}
+
+test_that("scores are a stream's, alerts the reference's, and boxes hold their window's mass", {
+  withr::local_seed(4)
+  for (draw in 1:20) {
+    events <- random_events(50, 2, 4)
+    time <- as.numeric(sort(sample(70, 50)))
+    window <- 1 + draw %% 5
+    top <- c(3, 50)[1 + draw %% 2]
+    found <- dense_alert(events, weight ~ a + b, time, window, top)
+    stream <- dense_stream(c("a", "b"), window)
+    expect_equal(found$scores$score, stream_push(stream, events, events$weight, time))
+    expected <- reference_alerts(found$scores, window, top)
+    expect_identical(as.list(found$alerts[c("time", "score")]), as.list(expected))
+    masses <- mapply(
+      function(box, now) {
+        held <- time <= now & time >= now - window
+        sum(events$weight[held & events$a %in% box$members$a & events$b %in% box$members$b])
+      },
+      found$boxes,
+      found$alerts$time
+    )
+    expect_equal(found$alerts$mass, masses)
+  }
 })
 
 test_that("ten bursts in the school's contacts are the top ten alerts", {
@@ -88,6 +128,7 @@ test_that("a window is converted to the unit of the times", {
   scores <- function(time, window) {
     dense_alert(data.frame(a = "x", b = "u", time), ~ a + b, "time", window)$scores$score
   }
+  expect_identical(scores(days, 2), c(1, 2, 3, 1, 2) / 2)
   for (window in list(2, lubridate::ddays(2), lubridate::hours(48))) {
     expect_identical(scores(as.Date("2024-01-01") + days, window), scores(days, 2))
     expect_identical(scores(as.difftime(days, units = "days"), window), scores(days, 2))

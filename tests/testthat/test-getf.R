@@ -166,3 +166,19 @@ test_that("a tall block keeps every column, and noise makes no box", {
     expect_gt(box_jaccard(found[1], list(1:2000, 1:6)), 0.99)
   }
 })
+
+test_that("boxes of noise do not count towards `max_boxes`", {
+  planted <- seeded(box_simulate(rep(60, 3), 6, size = 6, observations = 8))
+  fit <- getf(planted$tensor, transform = round, max_boxes = 7)
+  expect_length(fit, 6)
+  expect_output(print(fit), "Stopped at noise")
+})
+
+test_that("a slice with as many ones as zeros stays on its side of the box", {
+  x <- matrix(0, 10, 10)
+  x[2:5, 4:7] <- x[8, 4:5] <- 1
+  expect_identical(positions(getf(x)), list(list(c(2:5, 8L), 4:7)))
+  # Another block leads the folding to a box without that row.
+  x[9:10, 9:10] <- 1
+  expect_identical(positions(getf(x)), list(list(2:5, 4:7), list(9:10, 9:10), list(8L, 4:5)))
+})

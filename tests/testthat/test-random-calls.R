@@ -1,33 +1,53 @@
 # Set BOXCLUST_CALLS for more than a quick sample.
 pick <- function(...) {
-  choices <- list(...)
-  choices[[sample(length(choices), 1)]]
+  ...elt(sample(...length(), 1))
 }
 
-# A good value, or now and then a bad one.
-or_odd <- function(value) {
+# What is wrong with the call being drawn. A refusal must match one of the patterns in `causes`, and
+# a call must be refused if `fatal` is set.
+faults <- new.env()
+
+note_fault <- function(pattern, fatal = FALSE) {
+  faults$causes <- c(faults$causes, pattern)
+  faults$fatal <- faults$fatal || fatal
+}
+
+# The value of the call, or NULL if it was rightly refused. A wrong outcome is an error.
+judge <- function(call) {
+  faults$causes <- character()
+  faults$fatal <- FALSE
+  result <- tryCatch(call, boxclust_error = identity)
+  if (!inherits(result, "boxclust_error")) {
+    if (faults$fatal) stop("accepted in spite of ", toString(faults$causes))
+    return(result)
+  }
+  if (!any(vapply(faults$causes, grepl, NA, conditionMessage(result)))) {
+    stop("refused with \"", conditionMessage(result), "\" for: ", toString(faults$causes))
+  }
+  NULL
+}
+
+# A good value, or now and then an odd one, which a refusal must name by `cause`.
+or_odd <- function(value, cause) {
   if (stats::runif(1) > 0.025) {
     return(value)
   }
-  pick(
-    NULL,
-    NA,
-    NaN,
-    -1,
-    0,
-    0.5,
-    1e300,
-    Inf,
-    "x",
-    TRUE,
-    c(1, 2),
-    list(),
-    list(1),
-    character(),
-    mean,
-    factor("a"),
-    Sys.Date()
-  )
+  note_fault(cause)
+  pick(NULL, NA, -1, 0, 0.5, 1e300, Inf, TRUE, factor("a"), no_setting())
+}
+
+no_setting <- function() {
+  pick(NaN, "x", c(1, 2), list(), list(1), character(), mean, Sys.Date())
+}
+
+# An argument of one number, flag or choice, as a list. Some values can never be right for one.
+setting <- function(name, value) {
+  cause <- paste0("`", name, "`")
+  if (stats::runif(1) < 0.015) {
+    note_fault(cause, fatal = TRUE)
+    return(stats::setNames(list(no_setting()), name))
+  }
+  stats::setNames(list(or_odd(value, cause)), name)
 }
 
 odd_array <- function(tie) {
@@ -43,48 +63,57 @@ odd_form <- function(x) {
   pick(x, x, rows[sample(nrow(rows)), ], rows[!rows$Freq %in% 0, ])
 }
 
-random_fit <- function(data, tie, baseline, dim) {
-  boxes <- or_odd(replicate(3, or_odd(random_box(dim, tie)), simplify = FALSE))
-  common <- list(x = or_odd(data), undirected = tie, threads = or_odd(pick(1, 2, 64)))
-  most <- list(max_boxes = or_odd(pick(1, 3, 8)))
+random_fit <- function(x, tie) {
+  data <- odd_form(x)
+  if (all(is.na(x))) note_fault("No cell is observed", fatal = TRUE)
+  if (NROW(data) == 0) note_fault("has no rows", fatal = TRUE)
+  boxes <- function(name) {
+    cause <- paste0("`", name, "`|Box [1-3] ")
+    or_odd(replicate(3, or_odd(random_box(dim(x), tie), cause), simplify = FALSE), cause)
+  }
+  most <- function() setting("max_boxes", pick(1, 3, 8))
+  baseline <- function() setting("baseline", pick("mean", "slices", "independence", 0, 0.3, 1))
   call <- pick(
-    list(
+    c(
       nclusterbox,
-      most,
-      starts = or_odd(pick(1, 20, Inf, boxes)),
-      grow = or_odd(pick(TRUE, FALSE)),
-      baseline = baseline
+      most(),
+      list(starts = or_odd(pick(1, 20, Inf, boxes("starts")), "`starts`")),
+      setting("grow", pick(TRUE, FALSE)),
+      baseline()
     ),
-    list(boxclust, most, alpha = or_odd(pick(1, 0.05)), effort = or_odd(0.1), baseline = baseline),
-    list(
+    c(boxclust, most(), setting("alpha", pick(1, 0.05)), setting("effort", 0.1), baseline()),
+    c(
       box_select,
-      most,
-      boxes = boxes,
-      criterion = or_odd(pick("aic", "rss")),
-      baseline = baseline
+      most(),
+      list(boxes = boxes("boxes")),
+      setting("criterion", pick("aic", "rss")),
+      baseline()
     ),
-    list(box_fit, NULL, boxes = boxes, baseline = baseline),
-    list(
+    c(box_fit, list(boxes = boxes("boxes")), baseline()),
+    c(
       getf,
-      most,
-      tolerance = or_odd(pick(0, 0.6, 1)),
-      refine = or_odd(pick(TRUE, FALSE)),
-      cover = or_odd(1)
+      most(),
+      setting("tolerance", pick(0, 0.6, 1)),
+      setting("refine", pick(TRUE, FALSE)),
+      setting("cover", 1)
     )
   )
-  do.call(call[[1]], c(common, call[[2]], call[-(1:2)]))
+  if (identical(call[[1]], getf) && !all(x %in% c(0, 1, NA))) {
+    note_fault("GETF needs 0 or 1", fatal = TRUE)
+  }
+  data <- or_odd(data, "`x`|no elements")
+  common <- c(list(x = data, undirected = tie), setting("threads", pick(1, 2, 64)))
+  do.call(call[[1]], c(common, call[-1]))
 }
 
-# NULL if all is well.
+# Each check gives "refused", NULL for a correct result, or what is wrong.
 check_random_fit <- function() {
   tie <- pick(NULL, NULL, c(1, 3))
   x <- odd_array(tie)
-  fit <- random_fit(
-    odd_form(x),
-    tie,
-    or_odd(pick("mean", "slices", "independence", 0, 0.3, 1)),
-    dim(x)
-  )
+  fit <- judge(random_fit(x, tie))
+  if (is.null(fit)) {
+    return("refused")
+  }
   utils::capture.output(
     fit,
     summary(fit),
@@ -104,23 +133,46 @@ check_random_stream <- function() {
   events <- random_events(pick(0, 1, 12), pick(2, 3), 3, pick(1, c(0, 0.1, 7), c(1e-3, 1e5)))
   window <- pick(Inf, 0, 2.5)
   time <- sort(sample(6, nrow(events), TRUE))
-  stream <- dense_stream(or_odd(setdiff(names(events), "weight")), window)
+  stream <- judge(dense_stream(or_odd(setdiff(names(events), "weight"), "`modes`"), window))
+  if (is.null(stream)) {
+    return("refused")
+  }
   stream_push(stream, events, events$weight, time)
-  try_odd <- function(code) tryCatch(code, boxclust_error = function(error) NULL)
-  try_odd(utils::capture.output(dense_alert(
-    or_odd(events),
-    or_odd(weight ~ .),
-    or_odd(time),
-    or_odd(window),
-    or_odd(2)
+  odd_events <- function() or_odd(events, "`events`|`data`")
+  judge(utils::capture.output(dense_alert(
+    odd_events(),
+    or_odd(weight ~ ., "`formula`"),
+    or_odd(time, "time"),
+    or_odd(window, "`window`"),
+    or_odd(2, "`top`")
   )))
-  try_odd(box_densest(or_odd(events), or_odd(weight ~ a + b)))
+  judge(box_densest(odd_events(), or_odd(weight ~ a + b, "`formula`")))
   broken <- broken_invariants(stream, cell_totals(events[time >= max(time, 0) - window, ]))
-  try_odd(stream_push(or_odd(stream), or_odd(events), or_odd(1), or_odd(9)))
+  judge(stream_push(
+    or_odd(stream, "`stream`"),
+    odd_events(),
+    or_odd(1, "weight"),
+    or_odd(9, "time")
+  ))
   broken
 }
 
-check_random_file <- function() {
+check_clean_file <- function() {
+  rows <- expand.grid(user = c("a", "b", "\u00e9"), item = c("x", "y"), stringsAsFactors = FALSE)
+  rows$value <- sample(c(0.25, 0.5, 1, 3), 6, TRUE)
+  rows <- rows[sample(6, sample(2:6, 1)), ]
+  sep <- pick(",", ";", "\t", " ")
+  lines <- c(paste(names(rows), collapse = sep), do.call(paste, c(rows, sep = sep)))
+  file <- text_file(lines, pick("\n", "\r\n"))
+  tensor <- judge(read_tensor(file, or_odd(pick(NULL, value ~ user + item), "`formula`")))
+  if (is.null(tensor)) {
+    return("refused")
+  }
+  x <- as.array(tensor)
+  if (!identical(c(x[as.matrix(rows[1:2])], sum(x)), c(rows$value, sum(rows$value)))) "wrong cells"
+}
+
+check_messy_file <- function() {
   pieces <- c(
     "a",
     "b",
@@ -140,29 +192,32 @@ check_random_file <- function() {
   )
   lines <- replicate(sample(5, 1), paste(sample(pieces, pick(3, 3, 3, 2, 4), TRUE), collapse = ","))
   file <- text_file(gsub(",", pick(",", ";", "\t", " "), c(pick(NULL, "user,item,value"), lines)))
-  tensor <- read_tensor(
-    file,
-    or_odd(pick(NULL, value ~ user + item)),
-    format = or_odd(pick("table", "nclusterbox"))
-  )
+  format <- pick("table", "nclusterbox")
+  formula <- if (format == "table") pick(NULL, value ~ user + item)
+  tensor <- judge({
+    # The refusal must be about the lines or the layout of the file.
+    note_fault("([Ll]ine|[Rr]ow)s? [1-6]\\b|[Cc]olumn|wide or long|no rows of data")
+    read_tensor(file, formula, format = format)
+  })
+  if (is.null(tensor)) {
+    return("refused")
+  }
   in_range <- all(as.array(tensor) >= 0, as.array(tensor) <= 1, na.rm = TRUE)
   if (in_range != inherits(tensor, "fuzzy_tensor")) "wrong class for its values"
 }
 
-test_that("random calls end in a correct result or one of our errors", {
-  outcomes <- lapply(seq_len(as.integer(Sys.getenv("BOXCLUST_CALLS", "250"))), function(seed) {
-    check <- list(check_random_stream, check_random_file, check_random_fit)[[min(1 + seed %% 6, 3)]]
-    problem <- tryCatch(
-      seeded(check(), seed),
-      boxclust_error = function(error) "refused",
-      condition = conditionMessage
-    )
-    if (is.null(problem) || identical(problem, "refused")) {
-      problem %||% "correct"
-    } else {
-      paste(seed, problem)
-    }
-  })
-  expect_identical(sort(unique(unlist(outcomes))), c("correct", "refused"))
-  expect_gt(mean(unlist(outcomes) == "correct"), 0.5)
+test_that("random calls end in a correct result, or a refusal that names a real fault", {
+  checks <- c(check_random_stream, check_clean_file, check_messy_file, rep(c(check_random_fit), 4))
+  seeds <- seq_len(as.integer(Sys.getenv("BOXCLUST_CALLS", "250")))
+  outcomes <- vapply(
+    seeds,
+    function(seed) {
+      check <- checks[[1 + seed %% length(checks)]]
+      toString(tryCatch(seeded(check(), seed), condition = conditionMessage) %||% "correct")
+    },
+    ""
+  )
+  expect_identical(paste(seeds, outcomes)[!outcomes %in% c("correct", "refused")], character())
+  expect_gt(mean(outcomes == "correct"), 0.5)
+  expect_gt(mean(outcomes == "refused"), 0.1)
 })

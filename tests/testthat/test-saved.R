@@ -67,57 +67,105 @@ test_that("a newer format says so", {
 })
 
 damages <- list(
-  function(x) NULL,
-  function(x) "a",
-  function(x) list(),
-  function(x) x[-1],
-  function(x) c(x, x),
-  function(x) NA,
-  function(x) if (is.numeric(x)) x + 1000L else rev(x),
-  function(x) if (is.numeric(x)) -x else unname(x),
-  function(x) {
+  dropped = function(x) NULL,
+  text = function(x) "a",
+  emptied = function(x) list(),
+  shortened = function(x) x[-1],
+  doubled = function(x) c(x, x),
+  missing = function(x) NA,
+  raised = function(x) if (is.numeric(x)) x + 1000L else rev(x),
+  negated = function(x) if (is.numeric(x)) -x else unname(x),
+  overwritten = function(x) {
     if (is.list(x)) lapply(x, function(part) replace(part, 1, NA)) else replace(x, 1, x[2])
   },
-  function(x) if (is.list(x)) lapply(x, rev) else as.integer(x)
+  recast = function(x) if (is.list(x)) lapply(x, rev) else as.integer(x)
 )
 
-# Whether the call ends well or in one of our errors.
-survives <- function(code) {
+# "accepted", "damaged", or else the message of the error. Errors that are not ours fail the test.
+verdict <- function(code) {
   tryCatch(
-    is.list(list(suppressWarnings(quietly(code)))),
-    boxclust_error = function(error) TRUE,
-    error = conditionMessage
+    {
+      suppressWarnings(quietly(code))
+      "accepted"
+    },
+    boxclust_error = function(error) {
+      message <- conditionMessage(error)
+      if (grepl("is damaged|newer version", message)) "damaged" else message
+    }
   )
 }
 
-test_that("a damaged tensor gives an error, never a crash", {
-  outcomes <- lapply(c(saved$tensors, list(as_box_tensor(block_matrix(0.5)))), function(tensor) {
-    lapply(names(tensor), function(field) {
-      lapply(damages, function(damage) {
-        tensor[field] <- list(suppressWarnings(damage(tensor[[field]])))
-        calls <- list(nclusterbox, boxclust, getf, as.array, as.data.frame, summary)
-        lapply(calls, function(call) survives(call(tensor)))
-      })
+# Every damage that changes a field, named as in "dim doubled".
+damaged_copies <- function(fields) {
+  copies <- list()
+  for (field in names(fields)) {
+    for (damage in names(damages)) {
+      copy <- fields
+      copy[field] <- list(suppressWarnings(damages[[damage]](fields[[field]])))
+      if (!identical(copy, fields)) copies[[paste(field, damage)]] <- copy
+    }
+  }
+  copies
+}
+
+test_that("every method refuses a damaged tensor, unless the damage leaves a sound one", {
+  other_cells <- c(
+    paste("dimnames", c("raised", "overwritten", "recast")),
+    paste("values", c("raised", "overwritten")),
+    "absent overwritten",
+    "undirected dropped"
+  )
+  cell_fields <- "^(format|dim|dimnames|values|index|absent|undirected) "
+  calls <- list(nclusterbox, boxclust, getf, as.array, as.data.frame, summary)
+  for (tensor in c(saved$tensors, list(as_box_tensor(block_matrix(0.5))))) {
+    copies <- damaged_copies(tensor)
+    verdicts <- lapply(copies, function(copy) {
+      unique(vapply(calls, function(call) verdict(call(copy)), ""))
     })
-  })
-  expect_identical(unique(unlist(outcomes, use.names = FALSE)), TRUE)
+    unrefused <- names(copies)[!vapply(verdicts, identical, NA, "damaged")]
+    expect_identical(
+      setdiff(grep(cell_fields, unrefused, value = TRUE), other_cells),
+      character()
+    )
+    for (name in unrefused) {
+      copy <- copies[[name]]
+      expect_match(verdicts[[name]], "^accepted$|^GETF needs 0 or 1|exposure", info = name)
+      x <- as.array(copy)
+      if (name %in% other_cells) {
+        expect_equal(summary(copy)$mean, mean(x, na.rm = TRUE), info = name)
+      } else {
+        expect_identical(x, as.array(tensor), info = name)
+      }
+    }
+  }
   graph <- saved$tensors$graph
   graph$index[[1]][1] <- 99L
   expect_refusal(nclusterbox(graph), "damaged")
 })
 
-test_that("a damaged or edited summary gives an error, never a crash", {
+test_that("every method refuses a damaged summary, unless the damage spares its model", {
   fit <- saved$summaries$nclusterbox
-  outcomes <- lapply(names(attr(fit, "parts")), function(field) {
-    lapply(damages, function(damage) {
-      attr(fit, "parts")[field] <- list(suppressWarnings(damage(attr(fit, "parts")[[field]])))
-      calls <- list(as.data.frame, fitted, augment, box_members, glance, rev, function(x) {
-        utils::capture.output(x)
-      })
-      lapply(calls, function(call) survives(call(fit)))
-    })
+  spared <- c(
+    paste("settings", c("shortened", "doubled", "raised")),
+    paste("null_rss", c("raised", "negated", "recast")),
+    paste("figures", c("doubled", "raised")),
+    paste("candidates", names(damages)),
+    "stop text"
+  )
+  calls <- list(as.data.frame, fitted, augment, box_members, glance, rev, function(x) {
+    utils::capture.output(x)
   })
-  expect_identical(unique(unlist(outcomes, use.names = FALSE)), TRUE)
+  copies <- damaged_copies(attr(fit, "parts"))
+  for (name in names(copies)) {
+    copy <- fit
+    attr(copy, "parts") <- copies[[name]]
+    verdicts <- unique(vapply(calls, function(call) verdict(call(copy)), ""))
+    if (name %in% spared && identical(verdicts, "accepted")) {
+      expect_identical(fitted(copy), fitted(fit), info = name)
+    } else {
+      expect_match(verdicts, "^damaged$|^`baseline` must be", info = name)
+    }
+  }
   fit[[1]]$who <- "j"
   expect_refusal(deviance(fit), "edited")
 })

@@ -26,6 +26,16 @@ test_that("any combination of options gives the reference's result", {
   }
 })
 
+test_that("tied moves are settled as the reference settles them", {
+  withr::local_seed(7)
+  for (draw in 1:60) {
+    # Every cell is half a unit from the baseline, so ties abound.
+    x <- matrix(sample(0:1, 12, TRUE), 3)
+    start <- list(random_box(dim(x)))
+    expect_same_boxes(box_climb(x, start, baseline = 0.5), reference_climb(x, start, 0.5))
+  }
+})
+
 test_that("a tensor too large to fill climbs to the reference's maxima, at any baseline", {
   withr::local_seed(2)
   dim <- c(170, 170, 150)
@@ -43,14 +53,15 @@ test_that("a tensor too large to fill climbs to the reference's maxima, at any b
     if (!is.null(tie)) {
       x[slice.index(x, 1) == slice.index(x, 2)] <- NA
     }
-    shifted <- box_cells(x - reference_baseline(x, baseline), list(1:13, 1:13, 1:6))
+    shifted <- x - reference_baseline(x, baseline)
+    corner <- shifted[1:13, 1:13, 1:6]
     moves <- reference_moves(x[1:13, 1:13, 1:6], tie)
     tensor <- as_fuzzy_tensor(x, undirected = tie)
     maxima <- box_climb(tensor, Inf, baseline = baseline)
     for (box in positions(maxima)) {
-      expect_null(reference_step(shifted, box, moves, tie))
+      expect_null(reference_step(corner, box, moves, tie))
     }
-    expect_figures(box_select(tensor, maxima, 2, baseline = baseline), x, baseline, tie)
+    expect_figures(box_select(tensor, maxima, 2, baseline = baseline), x, baseline, tie, shifted)
   }
 })
 

@@ -31,5 +31,6 @@ test_that("symmetric data gets one message", {
     expect_silent(communities <- nclusterbox(y, undirected = 1:2))
     expect_same_boxes(communities, fit)
     expect_silent(nclusterbox(replace(y, 2, 0)))
+    expect_silent(nclusterbox(replace(y, 2, 0.5)))
   }
 })
