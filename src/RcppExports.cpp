@@ -11,17 +11,28 @@ Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
 // cpp_boxclust
-Rcpp::List cpp_boxclust(const Rcpp::List& tensor, SEXP baseline, double max_boxes, double alpha, double effort, const Rcpp::List& settings);
-RcppExport SEXP _boxclust_cpp_boxclust(SEXP tensorSEXP, SEXP baselineSEXP, SEXP max_boxesSEXP, SEXP alphaSEXP, SEXP effortSEXP, SEXP settingsSEXP) {
+Rcpp::List cpp_boxclust(const Rcpp::List& tensor, const Rcpp::List& request, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_boxclust(SEXP tensorSEXP, SEXP requestSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type tensor(tensorSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type baseline(baselineSEXP);
-    Rcpp::traits::input_parameter< double >::type max_boxes(max_boxesSEXP);
-    Rcpp::traits::input_parameter< double >::type alpha(alphaSEXP);
-    Rcpp::traits::input_parameter< double >::type effort(effortSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_boxclust(tensor, baseline, max_boxes, alpha, effort, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_boxclust(tensor, request, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fit_family
+Rcpp::List cpp_fit_family(const Rcpp::List& tensor, const Rcpp::List& request, const Rcpp::List& boxes, SEXP effects, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_fit_family(SEXP tensorSEXP, SEXP requestSEXP, SEXP boxesSEXP, SEXP effectsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tensor(tensorSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type boxes(boxesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type effects(effectsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_family(tensor, request, boxes, effects, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -506,7 +517,8 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
-    {"_boxclust_cpp_boxclust", (DL_FUNC) &_boxclust_cpp_boxclust, 6},
+    {"_boxclust_cpp_boxclust", (DL_FUNC) &_boxclust_cpp_boxclust, 3},
+    {"_boxclust_cpp_fit_family", (DL_FUNC) &_boxclust_cpp_fit_family, 5},
     {"_boxclust_cpp_jaccard", (DL_FUNC) &_boxclust_cpp_jaccard, 2},
     {"_boxclust_cpp_quality", (DL_FUNC) &_boxclust_cpp_quality, 2},
     {"_boxclust_cpp_getf", (DL_FUNC) &_boxclust_cpp_getf, 3},

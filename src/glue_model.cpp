@@ -1,4 +1,4 @@
-#include "convert.h"
+#include "convert_model.h"
 #include "model/measure.h"
 #include "present/coarsen.h"
 #include "present/predict.h"
@@ -9,19 +9,37 @@ using namespace boxclust;
 namespace {
 
 // From what model_of() makes.
-struct FittedModel {
-  explicit FittedModel(const Rcpp::List& model)
-      : tensor(tensor_from_r(model["tensor"])), baseline(static_cast<SEXP>(model["baseline"])) {
-    const Rcpp::NumericVector excess = model["excess"];
-    for (Box& box : boxes_from_r(model["boxes"], tensor.dim, tensor.undirected)) {
-      const double effect = excess.at(boxes.size());
-      boxes.push_back({std::move(box), effect > 0 ? effect : 0});
+class FittedModel {
+ public:
+  explicit FittedModel(const Rcpp::List& fit) : tensor(tensor_from_r(fit["tensor"])) {
+    const bool fuzzy = !fit.containsElementNamed("model") || Rf_isNull(fit["model"]) != FALSE;
+    if (fuzzy) {
+      baseline_.emplace(static_cast<SEXP>(fit["baseline"]));
+    } else {
+      expectation_ = expectation_from_r(fit["model"], tensor.dim);
+    }
+    const Rcpp::NumericVector effects =
+        fuzzy ? static_cast<SEXP>(fit["excess"])
+              : static_cast<SEXP>(Rcpp::as<Rcpp::List>(fit["model"])["effects"]);
+    for (Box& box : boxes_from_r(fit["boxes"], tensor.dim, tensor.undirected)) {
+      const double effect = effects.at(boxes.size());
+      boxes.push_back({std::move(box), effect > 0 || (!fuzzy && effect < 0) ? effect : 0});
     }
   }
 
+  // With `reads_cells`, the tensor's cells are checked even if the model does not need them.
+  Predictor predictor(bool reads_cells, Team& team) const {
+    if (baseline_) return fuzzy_predictor(baseline_->shift(tensor, team));
+    if (reads_cells) Margins(tensor, team);
+    return likely_predictor(expectation_, tensor.dim);
+  }
+
   Tensor tensor;
-  BaselineChoice baseline;
   std::vector<Fitted> boxes;
+
+ private:
+  std::optional<BaselineChoice> baseline_;
+  Expectation expectation_;
 };
 
 }  // namespace
@@ -37,8 +55,8 @@ Rcpp::List cpp_predict_cells(const Rcpp::List& fit, const Rcpp::List& index,
   const Rcpp::RObject boxes = allocate(INTSXP, rows);
   run(settings, [&, fitted_out = REAL(fitted), boxes_out = INTEGER(boxes),
                  na = NA_REAL](const Context& context) {
-    predict_cells(model.baseline.shift(model.tensor, context.team), model.boxes, columns, rows, na,
-                  fitted_out, boxes_out, context.team);
+    predict_cells(model.tensor, model.predictor(false, context.team), model.boxes, columns, rows,
+                  na, fitted_out, boxes_out, context.team);
   });
   return Rcpp::List::create(Rcpp::Named("fitted") = fitted, Rcpp::Named("box") = boxes);
 }
@@ -50,8 +68,8 @@ SEXP cpp_predict_array(const Rcpp::List& fit, bool residuals, const Rcpp::List& 
   Rcpp::RObject values =
       allocate(REALSXP, strides_of(model.tensor.dim).back() * model.tensor.dim.back());
   run(settings, [&, out = REAL(values), na = NA_REAL](const Context& context) {
-    predict_array(model.baseline.shift(model.tensor, context.team), model.boxes, residuals, na, out,
-                  context.team);
+    predict_array(model.tensor, model.predictor(residuals, context.team), model.boxes, residuals,
+                  na, out, context.team);
   });
   const Rcpp::List tensor = fit["tensor"];
   values.attr("dim") = tensor["dim"];

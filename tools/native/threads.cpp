@@ -57,7 +57,14 @@ std::vector<double> fit_all(const Tensor& tensor, Baseline::Kind baseline, const
   const Starts starts(tensor, densest_cells(shifted, 200, team));
   const std::vector<Box> maxima = climb(ShiftedLayout(shifted, team), starts, false, context);
   std::vector<double> figures = select_boxes(shifted, maxima, 50, Criterion::kBic, context).rss;
-  figures.push_back(find_boxes(shifted, 6, 0.5, 0.3, context).summary.rss.back());
+  for (const Family family :
+       {Family::kFuzzy, Family::kBinomial, Family::kNegbin, Family::kGaussian}) {
+    ModelRequest request;
+    request.family = family;
+    request.baseline = baseline;
+    const Wanted wanted{6, 0.5, 0.3, {tensor.dim, tensor.undirected}};
+    figures.push_back(find_boxes(tensor, request, wanted, context).summary.rss.back());
+  }
   figures.push_back(static_cast<double>(slice_starts(shifted, 0, 10, team).size()));
   figures.push_back(take_census({tensor}, team).zeros);
   if (tensor.dim[0] == tensor.dim[1])
@@ -67,7 +74,8 @@ std::vector<double> fit_all(const Tensor& tensor, Baseline::Kind baseline, const
         decompose(tensor, shifted.margins, {4, 0.6, 1, false, true}, team).errors.back());
   if (!tensor.dense()) figures.push_back(merge_cells(tensor, Aggregate::kSum, team).values.front());
   std::vector<double> residuals(strides_of(tensor.dim).back() * tensor.dim.back());
-  predict_array(shifted, {{maxima[0], 0.5}}, true, 0, residuals.data(), team);
+  predict_array(tensor, fuzzy_predictor(shifted), {{maxima[0], 0.5}}, true, 0, residuals.data(),
+                team);
   figures.push_back(residuals.back());
   return figures;
 }

@@ -44,6 +44,16 @@ Elements intersect(const Elements& a, const Elements& b) {
   return shared;
 }
 
+bool overlap(const Box& a, const Box& b) {
+  for (std::size_t mode = 0; mode < a.size(); ++mode) {
+    auto i = a[mode].begin();
+    auto j = b[mode].begin();
+    while (i != a[mode].end() && j != b[mode].end() && *i != *j) ++(*i < *j ? i : j);
+    if (i == a[mode].end() || j == b[mode].end()) return false;
+  }
+  return true;
+}
+
 void sort_and_drop_repeats(Elements& elements) {
   std::sort(elements.begin(), elements.end());
   elements.erase(std::unique(elements.begin(), elements.end()), elements.end());

@@ -53,6 +53,9 @@ double count_slice_cells(const Box& box, const Undirected& undirected, std::size
 
 Elements intersect(const Elements& a, const Elements& b);
 
+// Whether two boxes share a cell.
+bool overlap(const Box& a, const Box& b);
+
 void sort_and_drop_repeats(Elements& elements);
 
 // Gives both undirected modes every vertex that either has.

@@ -182,8 +182,8 @@ bool is_packed(const Source& source, const Census& census, const Storage& storag
   const auto none = [](const std::vector<std::size_t>& counts) {
     return std::all_of(counts.begin(), counts.end(), [](std::size_t count) { return count == 0; });
   };
-  return !census.boolean && storage.dense == from.dense() && none(census.missing_by_job) &&
-         storage.stored == static_cast<double>(from.stored) &&
+  return source.integers == nullptr && !census.boolean && storage.dense == from.dense() &&
+         none(census.missing_by_job) && storage.stored == static_cast<double>(from.stored) &&
          (storage.dense || !storage.absent_is_zero || none(census.zeros_by_job));
 }
 

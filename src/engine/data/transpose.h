@@ -20,7 +20,7 @@ void transpose_square(const Value* from, std::size_t from_step, Value* to, std::
   for (std::size_t i = 0; i < kSide; ++i)
     std::memcpy(&words[i], from + i * from_step, sizeof(words[i]));
 #pragma GCC unroll 3
-  for (std::size_t stage = 1; stage <= 4 - sizeof(Value); ++stage) {
+  for (std::size_t stage = 1; kSide >> stage > 0; ++stage) {
     const std::size_t half = kSide >> stage;
     const std::size_t shift = std::size_t{64} >> stage;
     const std::uint64_t mask = ~std::uint64_t{0} / ((std::uint64_t{1} << shift) + 1);

@@ -1,9 +1,10 @@
-// Which boxes of a model hold each element, as bits in order of falling effect. The effect that the
-// model fits to a cell is that of the first bit that all its elements have.
+// Which boxes of a summary hold each element, as bits in order of falling strength. The strongest
+// box that holds a cell is the first bit that all its elements have.
 #ifndef BOXCLUST_GEOMETRY_COVER_H
 #define BOXCLUST_GEOMETRY_COVER_H
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "core/buffer.h"
@@ -13,10 +14,10 @@ namespace boxclust {
 
 constexpr std::size_t kNoBox = ~std::size_t{0};
 
-// A box of a model, in the numbering and units of whoever holds it.
+// A box with its effect, in the numbering and units of whoever holds it.
 struct Fitted {
   Box box;
-  double effect = 0;  // its mean shifted value
+  double effect = 0;  // negative for a box that is below the baseline
   double gain = 0;    // given the other boxes, when last measured
 };
 
@@ -34,7 +35,7 @@ class Cover {
     order.resize(boxes.size());
     std::iota(order.begin(), order.end(), std::size_t{0});
     std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-      return boxes[a].effect > boxes[b].effect;
+      return std::abs(boxes[a].effect) > std::abs(boxes[b].effect);
     });
     effects_.assign(words_ * kWordBits, 0);
     bit_of_.resize(boxes.size());
@@ -47,12 +48,46 @@ class Cover {
 
   std::size_t words() const { return words_; }
   const Word* of(std::size_t mode, Index element) const { return &bits_[mode][element * words_]; }
+  std::size_t boxes() const { return box_of_.size(); }
+  double effect_of_bit(std::size_t bit) const { return effects_[bit]; }
   // No box holds an element from here on.
   Index reach(std::size_t mode) const { return reach_[mode]; }
 
   void all_but(std::size_t box, std::vector<Word>& bits) const {
     bits.assign(words_, ~Word{0});
     if (box != kNoBox) bits[bit_of_[box] / kWordBits] ^= Word{1} << bit_of_[box] % kWordBits;
+  }
+
+  // The boxes other than `skip` that meet the cross-section of `box` along `mode`. Tells if any
+  // does.
+  bool find_crossing(const Box& box, std::size_t mode, std::size_t skip,
+                     std::vector<Word>& bits) const {
+    all_but(skip, bits);
+    Word any = 0;
+    for (std::size_t word = 0; word < words_; ++word) {
+      for (std::size_t other = 0; other < box.size(); ++other) {
+        if (other == mode) continue;
+        Word met = 0;
+        for (const Index element : box[other]) met |= of(other, element)[word];
+        bits[word] &= met;
+      }
+      any |= bits[word];
+    }
+    return any != 0;
+  }
+
+  // The strongest effect up, plus the strongest effect down.
+  double net_effect(const Cell& cell) const {
+    double up = 0;
+    double down = 0;
+    for (std::size_t word = 0; word < words_; ++word) {
+      for (Word bits = shared(cell, word, kNoMode); bits != 0; bits &= bits - 1) {
+        const double effect = effects_[word * kWordBits + first_bit(bits)];
+        up = std::max(up, effect);
+        down = std::min(down, effect);
+      }
+    }
+    return up + down;
   }
 
   // The last bit is never a box's, and stands for effect 0.

@@ -1,180 +1,147 @@
 #include "methods/boxclust.h"
 
-#include "model/capped.h"
-#include "model/fuzzy_model.h"
-#include "model/measure.h"
-#include "search/climb/climber.h"
-#include "search/refine/search.h"
+#include "methods/fuzzy_boxes.h"
+#include "methods/likely_boxes.h"
 #include "search/select/selector.h"
-#include "test/significance.h"
+#include "test/busy_test.h"
 
 namespace boxclust {
+
 namespace {
 
-constexpr double kStarts = 100;
-// Members that all the climbs of a rugged tensor may hold between them.
-constexpr double kRuggedMembers = 8e5;
+using Kind = Baseline::Kind;
 
-// Where most climbs end apart, a faint box is reached from only a few of its cells, so many more
-// climbs are needed.
-std::vector<Box> find_maxima(const Shifted& shifted, const ShiftedLayout& layout, double effort,
-                             const Context& context) {
-  const auto climb_from = [&](double count) {
-    const Starts starts(shifted.tensor,
-                        densest_cells(shifted, static_cast<std::size_t>(count), context.team));
-    return climb(layout, starts, false, context);
-  };
-  // With unobserved cells, each move of a climb reads most elements, and maxima are only prospects
-  // here.
-  const double elements = std::accumulate(layout.dim.begin(), layout.dim.end(), 0.0);
-  const double starts =
-      std::ceil(kStarts * effort * (layout.mask ? std::min(1.0, 2500 / elements) : 1));
-  std::vector<Box> maxima = climb_from(starts);
-  if (!shifted.tensor.dense() || 4 * static_cast<double>(maxima.size()) < starts) return maxima;
-  double members = 0;
-  for (const Box& box : maxima) {
-    for (const Elements& side : box) members += static_cast<double>(side.size());
-  }
-  const double more =
-      effort * std::min(kRuggedMembers * static_cast<double>(maxima.size()) / members,
-                        static_cast<double>(shifted.tensor.stored) / 32);
-  return more > 2 * starts ? climb_from(more) : maxima;
+// Interactions need a number for every cell, at 8 bytes a mode, and a table of weights each.
+constexpr double kMostCellsWithInteractions = 2e8;
+
+bool is_within_unit(const Margins& margins) { return margins.lowest >= 0 && margins.highest <= 1; }
+
+// Whether the fuzzy family is tried first. Unless it was asked for, margins call for another.
+bool starts_fuzzy(const ModelRequest& request, const Margins& margins, bool tested) {
+  const bool possible = is_within_unit(margins) && request.exposure == nullptr && !request.terms;
+  if (request.family == Family::kFuzzy && !possible)
+    throw Error(
+        "The fuzzy family needs values within [0, 1], and takes no formula as `baseline` and no "
+        "`offset()`. Choose another `family`, or map the values with `transform`.");
+  if (request.family) return request.family == Family::kFuzzy;
+  return possible && !(tested && request.baseline == Kind::kIndependence);
 }
 
-// The maxima that best pay for their members.
-std::vector<Proposal> best_prospects(const Shifted& shifted, const ShiftedLayout& layout,
-                                     const std::vector<Box>& maxima, const Prices& prices,
-                                     std::size_t count, Team& team) {
-  const std::vector<BoxMeasure> measures =
-      measure_boxes(shifted, CellIndex(shifted.tensor, maxima, team), maxima, team);
-  std::vector<std::pair<double, std::size_t>> order;
-  for (std::size_t k = 0; k < maxima.size(); ++k) {
-    const double gain = measures[k].gain() * layout.scale * layout.scale;
-    order.emplace_back(prices.of_box(maxima[k]) - gain, k);
+FamilyChoice settle_family(const ModelRequest& request, const Shifted& data) {
+  if (!request.family) {
+    if (is_within_unit(data.margins) && request.exposure == nullptr) return {Family::kBinomial, {}};
+    return choose_family(data.tensor, data.margins, request.counted, request.exposure != nullptr);
   }
-  std::sort(order.begin(), order.end());
-  order.resize(std::min(order.size(), count));
-  std::vector<Proposal> prospects;
-  prospects.reserve(order.size());
-  for (const auto& [loss, k] : order)
-    prospects.push_back({layout.to_ranks(maxima[k]), measures[k].excess() * layout.scale, k});
-  return prospects;
+  if (request.exposure != nullptr && request.family != Family::kPoisson &&
+      request.family != Family::kNegbin)
+    throw Error(
+        "`offset()` gives an exposure, which only counts have. Use `family = \"poisson\"` or "
+        "`\"negbin\"`, or drop it.");
+  return adopt_family(*request.family, data.tensor, data.margins, request.logged);
 }
 
-// What the searches of one call share, so that each starts from the same draws.
-struct Beginning {
-  Beginning(const Shifted& data, double effort, const Context& context)
-      : model(data, context.team),
-        key(std::uint64_t{context.team.sample(std::size_t{1} << 31U, 1)[0]} << 32U),
-        maxima(find_maxima(data, model.layout, effort, context)) {}
-
-  FuzzyModel model;
-  std::uint64_t key;
-  std::vector<Box> maxima;
-};
-
-void run(Search& search, const Beginning& from, std::size_t max_boxes, double effort,
-         const Context& context) {
-  search.improve(max_boxes, effort,
-                 best_prospects(from.model.shifted, from.model.layout, from.maxima, search.prices(),
-                                2 * max_boxes + 24, context.team));
-  // Stepwise selection can undo a large first box that the search is stuck with. It takes no heed
-  // of prices, so it is a rival only without them.
-  if (search.priced()) return;
-  const Summary published =
-      select_boxes(from.model.shifted, from.maxima, max_boxes, Criterion::kRss, context);
-  if (from.model.to_loss(published.rss.back()) * from.model.constraints.undirected.copies() >=
-      search.loss())
-    return;
-  search.restart(from.model.to_model(published.boxes, published.excess));
-  search.improve(max_boxes, effort / 2, {});
+BaselineTerms settle_terms(const ModelRequest& request, const FamilyChoice& choice,
+                           const Tensor& tensor) {
+  const Kind kind = request.baseline.value_or(Kind::kIndependence);
+  if (kind == Kind::kSlices)
+    throw Error(
+        "`baseline = \"slices\"` is for the fuzzy family, and values within [0, 1]. Use "
+        "\"independence\".");
+  BaselineTerms terms{
+      std::vector<bool>(tensor.modes(), kind == Kind::kIndependence && !request.terms), {}, {}};
+  if (kind == Kind::kNumber) terms.number = request.number;
+  const bool positive = choice.family != Family::kGaussian || choice.units.logged;
+  if (kind == Kind::kNumber && ((positive && request.number <= 0) ||
+                                (choice.family == Family::kBinomial && request.number >= 1)))
+    throw Error(
+        "For this family, a number as `baseline` must be above 0, and for the binomial one below "
+        "1.");
+  const Undirected& pair = tensor.undirected;
+  for (std::vector<std::size_t> modes :
+       request.terms.value_or(std::vector<std::vector<std::size_t>>())) {
+    // An edge has no direction, so a term of one end is a term of the other too.
+    for (int copy = 0; copy < (pair ? 2 : 1); ++copy) {
+      double cells = 1;
+      for (const std::size_t mode : modes) {
+        terms.has_margin[mode] = true;
+        cells *= tensor.dim[mode];
+      }
+      if (modes.size() > 1 &&
+          std::max(cells, tensor.absent_is_zero ? tensor.cells() : 0) > kMostCellsWithInteractions)
+        throw Error(
+            "A `baseline` with interactions needs a number for every cell, and the limit is 200 "
+            "million. Use main effects, such as `~ a + b + c`.");
+      std::sort(modes.begin(), modes.end());
+      if (modes.size() > 1 &&
+          std::count(terms.interactions.begin(), terms.interactions.end(), modes) == 0)
+        terms.interactions.push_back(modes);
+      for (std::size_t& mode : modes) mode = pair.has(mode) ? pair.partner(mode) : mode;
+    }
+  }
+  return terms;
 }
 
-struct Passed {
-  std::vector<Box> boxes;
-  std::vector<double> excess;
-};
-
-Passed passing(const TestedSummary& result, double alpha) {
-  Passed passed;
-  for (std::size_t k = 0; k < result.p_values.size(); ++k) {
-    if (result.p_values[k] > alpha) continue;
-    passed.boxes.push_back(result.summary.boxes[k]);
-    passed.excess.push_back(result.summary.excess[k]);
-  }
-  return passed;
+template <class Use>
+Findings with_likelihood(const ModelRequest& request, const Shifted& data, const Context& context,
+                         Use use) {
+  const FamilyChoice choice = settle_family(request, data);
+  Likelihood likelihood(data.tensor, data.margins, request.exposure, choice,
+                        settle_terms(request, choice, data.tensor), context);
+  return use(likelihood);
 }
 
-TestedSummary search_and_test(const Shifted& shifted, std::size_t max_boxes, double alpha,
-                              double effort, const Context& context) {
-  const Beginning beginning(shifted, effort, context);
-  const FuzzyModel& model = beginning.model;
-  Search search(model, alpha < 1, beginning.key, context);
-  run(search, beginning, max_boxes, effort, context);
-
-  TestedSummary result;
-  Significance significance(shifted, context.team);
-  const auto test = [&](const std::vector<Box>& boxes, double kept_below) {
-    result.summary = rank_boxes(shifted, boxes, context);
-    result.p_values = significance.test(result.summary, kept_below);
-    return passing(result, alpha);
-  };
-  // Boxes that fail the test must not keep out others that would pass, so they get extra room.
-  Passed passed = test(model.to_tensor(search.boxes()), alpha);
-  for (std::size_t room = max_boxes, before = 0;
-       result.p_values.size() + 1 >= room && passed.boxes.size() < max_boxes &&
-       passed.boxes.size() > before && room < 2 * max_boxes;) {
-    before = passed.boxes.size();
-    room += max_boxes - before + 1;
-    search.improve(room, effort / 8, {});
-    passed = test(model.to_tensor(search.boxes()), alpha);
+// Drops the boxes that are merely busy, and tells whether most of the gain is left.
+bool drop_busy_boxes(Findings& found, const Shifted& shifted, const Wanted& wanted,
+                     const Context& context) {
+  const Summary& summary = found.summary;
+  const std::vector<bool> passed =
+      are_more_than_busy(shifted, summary, found.log_p, wanted.alpha, context);
+  std::vector<Box> kept;
+  double gain = 0;
+  for (std::size_t k = 0; k < passed.size(); ++k) {
+    if (passed[k]) kept.push_back(summary.boxes[k]);
+    gain += (passed[k] ? 1 : -1) * (summary.rss[k] - summary.rss[k + 1]);
   }
-  // Prices are near the test's own, but not the same. Before saying that all is noise, the search
-  // of `alpha = 1` gets its turn, so that the two never disagree on that.
-  if (passed.boxes.empty() && search.priced()) {
-    Search unpriced(model, false, beginning.key, context);
-    run(unpriced, beginning, max_boxes, effort, context);
-    passed = test(model.to_tensor(unpriced.boxes()), 1);
-  }
-  // The boxes that stay were fitted beside those that go, so they are fitted and tested again. A
-  // refit that would lose a box is not taken.
-  while (std::min(passed.boxes.size(), max_boxes) < result.p_values.size()) {
-    passed.boxes.resize(std::min(passed.boxes.size(), max_boxes));
-    search.restart(model.to_model(passed.boxes, passed.excess));
-    const Passed refitted = test(model.to_tensor(search.boxes()), alpha);
-    const bool lost = refitted.boxes.size() < std::min<std::size_t>(passed.boxes.size(), 1) ||
-                      refitted.boxes.size() < result.p_values.size();
-    passed = lost ? test(passed.boxes, alpha) : refitted;
-  }
-  return result;
-}
-
-// The boxes found in capped values, with the figures of the values as given.
-TestedSummary remeasure(const TestedSummary& found, const Shifted& given, const Context& context) {
-  TestedSummary result{rank_boxes(given, found.summary.boxes, context), {}};
-  const std::vector<Box>& boxes = found.summary.boxes;
-  for (const Box& box : result.summary.boxes) {
-    const auto position = std::find(boxes.begin(), boxes.end(), box) - boxes.begin();
-    result.p_values.push_back(found.p_values[static_cast<std::size_t>(position)]);
-  }
-  return result;
+  if (kept.size() == passed.size()) return true;
+  const Stop stop = summary.stop;
+  found = remeasure(found, kept, shifted, context);
+  found.summary.stop = stop == Stop::kMaxBoxes ? stop : Stop::kNoise;
+  return gain > 0;
 }
 
 }  // namespace
 
-TestedSummary find_boxes(const Shifted& shifted, std::size_t max_boxes, double alpha, double effort,
-                         const Context& context) {
-  TestedSummary result{rank_boxes(shifted, {}, context), {}};
-  if (result.summary.rss[0] > 0 && max_boxes > 0) {
-    const Capped capped(shifted, alpha < 1 ? kHeadroomForTest : kHeadroomForRounding, context.team);
-    result = search_and_test(capped.shifted(), max_boxes, alpha, effort, context);
-    if (capped.lowers_any()) result = remeasure(result, shifted, context);
+Findings find_boxes(const Tensor& tensor, const ModelRequest& request, const Wanted& wanted,
+                    const Context& context) {
+  Shifted data(tensor, Kind::kMean, 0, context.team);
+  const bool tested = wanted.alpha < 1;
+  if (starts_fuzzy(request, data.margins, tested)) {
+    data.baseline = Baseline(request.baseline.value_or(Kind::kMean), request.number, data.margins);
+    Findings found = find_fuzzy_boxes(data, wanted, context);
+    const bool against_busy =
+        request.family ? request.baseline == Kind::kIndependence : !request.baseline;
+    if (!tested || !against_busy || drop_busy_boxes(found, data, wanted, context) || request.family)
+      return found;
   }
-  Summary& summary = result.summary;
-  summary.stop = alpha < 1 ? Stop::kNoise : Stop::kCriterion;
-  if (summary.boxes.size() == max_boxes) summary.stop = Stop::kMaxBoxes;
-  if (summary.rss.back() == 0 && max_boxes > 0) summary.stop = Stop::kPerfect;
-  return result;
+  return with_likelihood(request, data, context, [&](Likelihood& likelihood) {
+    return find_likely_boxes(likelihood, data, wanted);
+  });
+}
+
+Findings fit_given_boxes(const Tensor& tensor, const ModelRequest& request,
+                         std::vector<Fitted> boxes, const Context& context) {
+  Shifted data(tensor, Kind::kMean, 0, context.team);
+  if (!starts_fuzzy(request, data.margins, false))
+    return with_likelihood(request, data, context, [&](Likelihood& likelihood) {
+      return fit_likely_boxes(likelihood, data, std::move(boxes));
+    });
+  data.baseline = Baseline(request.baseline.value_or(Kind::kMean), request.number, data.margins);
+  std::vector<Box> bare;
+  bare.reserve(boxes.size());
+  for (Fitted& fitted : boxes) bare.push_back(std::move(fitted.box));
+  Findings found;
+  found.summary = fit_boxes(data, bare, context);
+  return found;
 }
 
 }  // namespace boxclust

@@ -1,19 +1,33 @@
-// The package's own method: NclusterBox, then a search over whole models, then a test of each box.
+// The package's own method. This settles the family and the baseline, and hands over to the search
+// that goes with them.
 #ifndef BOXCLUST_METHODS_BOXCLUST_H
 #define BOXCLUST_METHODS_BOXCLUST_H
 
+#include "methods/findings.h"
+#include "model/family_choice.h"
 #include "model/shifted.h"
-#include "model/summary.h"
 
 namespace boxclust {
 
-struct TestedSummary {
-  Summary summary;
-  std::vector<double> p_values;
+// The model as the user gave it. What is left out is chosen from the data.
+struct ModelRequest {
+  std::optional<Family> family;
+  bool logged = false;
+  std::optional<Baseline::Kind> baseline;
+  double number = 0;
+  // The sets of modes of a formula, which go with the kind kIndependence.
+  std::optional<std::vector<std::vector<std::size_t>>> terms;
+  // What the tensor knows of its own making. `exposure` is null or a number for each stored cell.
+  bool counted = false;
+  const double* exposure = nullptr;
 };
 
-TestedSummary find_boxes(const Shifted& shifted, std::size_t max_boxes, double alpha, double effort,
-                         const Context& context);
+Findings find_boxes(const Tensor& tensor, const ModelRequest& request, const Wanted& wanted,
+                    const Context& context);
+
+// Fits the given boxes, in their order. With nothing else said, values within [0, 1] are fuzzy.
+Findings fit_given_boxes(const Tensor& tensor, const ModelRequest& request,
+                         std::vector<Fitted> boxes, const Context& context);
 
 }  // namespace boxclust
 

@@ -2,27 +2,45 @@
 #ifndef BOXCLUST_MODEL_CONSTRAINTS_H
 #define BOXCLUST_MODEL_CONSTRAINTS_H
 
+#include <algorithm>
+
 #include "core/box.h"
 
 namespace boxclust {
 
 struct Constraints {
-  std::vector<Index> dim;
-  Undirected undirected;
+  Constraints(std::vector<Index> sizes, const Undirected& pair)
+      : dim(std::move(sizes)), undirected(pair), least(dim.size(), 1), most(dim) {
+    // One vertex has no edge.
+    if (undirected) least[undirected.first] = least[undirected.second] = 2;
+  }
 
   // The second undirected mode follows the first, so it is no choice of its own.
   bool is_free(std::size_t mode) const { return mode != undirected.second; }
   std::size_t free_modes() const { return dim.size() - (undirected ? 1 : 0); }
-  // One vertex has no edge.
-  std::size_t least_members(std::size_t mode) const { return undirected.has(mode) ? 2 : 1; }
+  bool allows(std::size_t mode, std::size_t members) const {
+    return members >= least[mode] && members <= most[mode];
+  }
+  bool allows(const Box& box) const {
+    for (std::size_t mode = 0; mode < box.size(); ++mode) {
+      if (!allows(mode, box[mode].size())) return false;
+    }
+    return true;
+  }
 
-  // Gives the box this side, which must be sorted, unless that is not allowed. Tells which.
+  // Gives the box this side, which must be sorted, unless that leaves it no cell. Tells which.
   bool set_side(Box& box, std::size_t mode, Elements members) const {
-    if (members.size() < least_members(mode)) return false;
+    if (members.size() < (undirected.has(mode) ? 2U : 1U)) return false;
     if (undirected.has(mode)) box[undirected.partner(mode)] = members;
     box[mode] = std::move(members);
     return true;
   }
+
+  std::vector<Index> dim;
+  Undirected undirected;
+  // The least and the greatest number of members in each mode.
+  std::vector<Index> least;
+  std::vector<Index> most;
 };
 
 }  // namespace boxclust

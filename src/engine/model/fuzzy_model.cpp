@@ -4,11 +4,8 @@
 
 namespace boxclust {
 
-FuzzyModel::FuzzyModel(const Shifted& data, Team& team)
-    : Model({data.tensor.dim, data.tensor.undirected}),
-      shifted(data),
-      layout(data, team),
-      null_loss_(to_loss(data.null_rss(team))) {}
+FuzzyModel::FuzzyModel(const Shifted& data, const Constraints& allowed, Team& team)
+    : Model(allowed), shifted(data), layout(data, team), null_loss_(to_loss(data.null_rss(team))) {}
 
 std::unique_ptr<Profiler> FuzzyModel::make_profiler(const Context& context) const {
   return std::make_unique<ShiftedProfiler>(layout, context);
@@ -26,7 +23,7 @@ std::optional<Underfit> FuzzyModel::underfit(std::size_t position, const Cover& 
     cell[mode] = layout.rank[mode][cell[mode]];
   const double fitted = cover.effect(cell, nullptr);
   if (excess - fitted <= kLeastResidual * layout.ceiling) return std::nullopt;
-  return Underfit{cell, fitted, excess - fitted};
+  return Underfit{cell, fitted, excess - fitted, squares_gain(excess, 1.0, fitted, excess)};
 }
 
 std::vector<Fitted> FuzzyModel::to_model(const std::vector<Box>& boxes,

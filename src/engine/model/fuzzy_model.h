@@ -10,7 +10,7 @@ namespace boxclust {
 
 class FuzzyModel final : public Model {
  public:
-  FuzzyModel(const Shifted& data, Team& team);
+  FuzzyModel(const Shifted& data, const Constraints& allowed, Team& team);
 
   std::unique_ptr<Profiler> make_profiler(const Context& context) const override;
   double null_loss() const override { return null_loss_; }
@@ -18,6 +18,7 @@ class FuzzyModel final : public Model {
     return std::max(0.0, null_loss_ - gain) / shifted.margins.observed;
   }
   double greatest_effect() const override { return layout.ceiling - layout.shift; }
+  double effect_tolerance() const override { return 1e-9; }
   std::size_t stored_cells() const override { return shifted.tensor.stored; }
   std::optional<Underfit> underfit(std::size_t position, const Cover& cover) const override;
 

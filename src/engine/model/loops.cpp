@@ -8,7 +8,8 @@ const Loops& loops_for([[maybe_unused]] const Context& context) {
   if (context.kernels.instructions == Instructions::kAvx2) return avx2_loops();
 #endif
   using Doubles = double __attribute__((vector_size(16)));
-  return LoopsOfWidth<Doubles>::loops();
+  using Floats = float __attribute__((vector_size(16)));
+  return LoopsOfWidth<Doubles, Floats>::loops();
 }
 
 }  // namespace boxclust

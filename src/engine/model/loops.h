@@ -7,6 +7,7 @@
 
 #include "core/context.h"
 #include "geometry/tiles.h"
+#include "model/family.h"
 
 namespace boxclust {
 
@@ -18,6 +19,9 @@ struct Loops {
                       double effect);
   // Takes `effect` into the greatest and the second greatest effect of these tiles.
   void (*paint)(double* top, double* second, const Tiles& tiles, double effect);
+  // Adds answer k of each cell of the run to sums[k * stride + its place in the run]. It may read
+  // and write up to kFloatPadding places past the end.
+  void (*answer)(const Query& query, const Run& run, float* sums, std::size_t stride);
 };
 
 const Loops& loops_for(const Context& context);

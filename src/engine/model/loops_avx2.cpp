@@ -16,7 +16,8 @@
 
 const boxclust::Loops& boxclust::avx2_loops() {
   using Doubles = double __attribute__((vector_size(32)));
-  return LoopsOfWidth<Doubles>::loops();
+  using Floats = float __attribute__((vector_size(32)));
+  return LoopsOfWidth<Doubles, Floats>::loops();
 }
 
 #ifdef __clang__

@@ -1,4 +1,4 @@
-// The text of the loops that loops.h declares. `Doubles` fills a vector register.
+// The text of the loops that loops.h declares. `Doubles` and `Floats` fill a vector register.
 //
 // A file that includes this has chosen its instructions, and must use no other width.
 #ifndef BOXCLUST_MODEL_LOOPS_BODY_H
@@ -6,16 +6,17 @@
 
 #include <cstring>
 
+#include "model/family_body.h"
 #include "model/least_squares.h"
 #include "model/loops.h"
 
 namespace boxclust {
 
-template <class Doubles>
+template <class Doubles, class Floats>
 class LoopsOfWidth {
  public:
   static const Loops& loops() {
-    static const Loops loops{lift_gain, paint};
+    static const Loops loops{lift_gain, paint, FamilyOfWidth<Floats>::answer};
     return loops;
   }
 

@@ -14,11 +14,14 @@
 
 namespace boxclust {
 
-// A cell that the boxes leave too low, on the scale of effects.
+// A cell that the boxes leave too low or, with a negative residual, too high.
 struct Underfit {
   Cell cell;
+  // Both are on the scale of effects.
   double fitted;
   double residual;
+  // About the loss that a box on this cell alone would save.
+  double surprise;
 };
 
 class Model {
@@ -31,6 +34,8 @@ class Model {
   // The loss that noise leaves in one cell, once the boxes have gained so much.
   virtual double dispersion(double gain) const = 0;
   virtual double greatest_effect() const = 0;
+  // A box's effect is left as it is when it would change by less than this share.
+  virtual double effect_tolerance() const = 0;
 
   // The search draws stored cells by their position, and starts new boxes from the underfitted.
   virtual std::size_t stored_cells() const = 0;

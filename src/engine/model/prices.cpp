@@ -16,6 +16,16 @@ double log_choose(double n, double k) {
   return log_factorial(n) - log_factorial(k) - log_factorial(n - k);
 }
 
+double log_choices(const Box& box, const std::vector<Index>& dim, const Undirected& undirected) {
+  double total = 0;
+  for (std::size_t mode = 0; mode < box.size(); ++mode) {
+    const double size = dim[mode];
+    if (mode != undirected.second)
+      total += std::log(size) + log_choose(size, static_cast<double>(box[mode].size()));
+  }
+  return total;
+}
+
 double Prices::of_side(std::size_t mode, double members) const {
   const double size = constraints_->dim[mode];
   return unit_ > 0 ? unit_ * log_choose(size, std::min(members, std::floor(size / 2))) : 0;

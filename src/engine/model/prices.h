@@ -26,6 +26,10 @@ class Prices {
   double unit_;
 };
 
+// The logarithm of the number of boxes that a search could have chosen in place of this one: for
+// each mode, a number of members and then the members.
+double log_choices(const Box& box, const std::vector<Index>& dim, const Undirected& undirected);
+
 // The logarithm of a binomial coefficient. Unlike lgamma(), safe in threads.
 double log_choose(double n, double k);
 

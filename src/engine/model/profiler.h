@@ -8,7 +8,8 @@
 
 namespace boxclust {
 
-// What a set of cells gains as a function of the box's effect, which is a parabola. A cell is shut
+// What a set of cells gains as a function of the box's effect, which is a parabola: exact
+// for least squares, and otherwise exact at the effect that was profiled. A cell is shut
 // if another box already fits it at or above that effect, and otherwise open.
 struct Worth {
   double sum = 0;
@@ -42,6 +43,7 @@ class Profiler {
 
   // Profiles the members of `mode` and, with `outsiders`, every other element that could join at
   // about this `effect`. Box `skip` of the cover is left out.
+  // For a box that is down the effect is negative, and the worths are as if it were up.
   virtual void profile(const Box& box, std::size_t mode, double effect, const Cover& cover,
                        std::size_t skip, bool outsiders) = 0;
 

@@ -31,7 +31,7 @@ void ShiftedProfiler::profile(const Box& box, std::size_t mode, double effect, c
   std::iota(elements_.begin(), elements_.end(), Index{0});
   std::fill_n(worths_.data(), core_reach_, Worth{});
   for (const Index element : box[mode]) include(element);
-  const bool overlaps = find_relevant(box, skip);
+  const bool overlaps = cover.find_crossing(box, mode, skip, relevant_);
   add_entries(box, reach, overlaps);
   add_totals(box);
   if (!overlaps) return;
@@ -54,22 +54,6 @@ Index ShiftedProfiler::choose_reach(const Box& box) const {
                                           [&](double total) { return total >= least; });
   return std::max(
       {static_cast<Index>(light - totals.begin()), cover_->reach(mode_), box[mode_].back() + 1});
-}
-
-// The other boxes that meet the cross-section.
-bool ShiftedProfiler::find_relevant(const Box& box, std::size_t skip) {
-  cover_->all_but(skip, relevant_);
-  Word any = 0;
-  for (std::size_t word = 0; word < relevant_.size(); ++word) {
-    for (std::size_t mode = 0; mode < box.size(); ++mode) {
-      if (mode == mode_) continue;
-      Word met = 0;
-      for (const Index element : box[mode]) met |= cover_->of(mode, element)[word];
-      relevant_[word] &= met;
-    }
-    any |= relevant_[word];
-  }
-  return any != 0;
 }
 
 inline void ShiftedProfiler::include(Index element) {

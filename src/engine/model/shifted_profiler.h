@@ -25,7 +25,7 @@ class ShiftedProfiler final : public Profiler {
   };
 
   Index choose_reach(const Box& box) const;
-  bool find_relevant(const Box& box, std::size_t skip);
+
   void include(Index element);
   void add_entries(const Box& box, Index reach, bool overlaps);
   void add_totals(const Box& box);

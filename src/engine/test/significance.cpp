@@ -8,6 +8,14 @@
 namespace boxclust {
 namespace {
 
+double bound_sum(const Draws& draws, double sum) {
+  // At this tilt only the top bin counts any more.
+  constexpr double kGreatestTilt = 600;
+  Histogram values{};
+  for (std::size_t bin = 0; bin < kBins; ++bin) values[bin] = bin_value(bin);
+  return chernoff(values, draws, sum, kGreatestTilt);
+}
+
 class Tester {
  public:
   Tester(const Shifted& shifted, const Stratifier& stratifier, const Summary& summary, Team& team)
@@ -29,16 +37,17 @@ class Tester {
       });
     };
     partitioner_.cut(summary_.boxes[box], kept_, count, stratifier_.groups());
-    const double p =
-        std::exp(std::min(0.0, log_bound(box, inside) + log_choices(summary_.boxes[box])));
-    if (p > alpha) return p;
+    const double log_p =
+        log_bound(box, inside) +
+        log_choices(summary_.boxes[box], shifted_.tensor.dim, shifted_.tensor.undirected);
+    if (std::min(0.0, log_p) > std::log(alpha)) return log_p;
     kept_.push_back(box);
     for (const auto& [key, histogram] : inside) {
       if (effect(key.first) >= summary_.excess[box]) continue;
       add(all_[key], histogram, -1);
       add(all_[{box, key.second}], histogram, 1);
     }
-    return p;
+    return log_p;
   }
 
  private:
@@ -52,16 +61,6 @@ class Tester {
       });
     }
     return top;
-  }
-
-  double log_choices(const Box& box) const {
-    double total = 0;
-    for (std::size_t mode = 0; mode < box.size(); ++mode) {
-      const double size = shifted_.tensor.dim[mode];
-      if (mode != shifted_.tensor.undirected.second)
-        total += std::log(size) + log_choose(size, static_cast<double>(box[mode].size()));
-    }
-    return total;
   }
 
   double log_bound(Index box, const Strata& inside) {
@@ -83,12 +82,12 @@ class Tester {
       residual -= count * effect(key.first);
       draws.emplace_back(count, shares);
     }
-    if (!shifted_.baseline.by_cell()) return chernoff(draws, sum);
+    if (!shifted_.baseline.by_cell()) return bound_sum(draws, sum);
     // Baselines vary within a stratum, so a box is credited only with what passes its own. And a
     // box can fill its stratum, so Hoeffding's bound, which needs none, is the other half of the
     // test.
     const double by_strata =
-        chernoff(draws, std::min(sum, expected + residual / stratifier_.range()));
+        bound_sum(draws, std::min(sum, expected + residual / stratifier_.range()));
     const double density = summary_.density[box];
     return std::log(2) +
            std::min(by_strata, -summary_.area[box] *
@@ -108,16 +107,16 @@ class Tester {
 }  // namespace
 
 std::vector<double> Significance::test(const Summary& summary, double alpha) {
-  std::vector<double> p_values;
-  if (summary.boxes.empty()) return p_values;
+  std::vector<double> log_p;
+  if (summary.boxes.empty()) return log_p;
   if (!stratifier_) stratifier_.emplace(shifted_, team_);
   Tester tester(shifted_, *stratifier_, summary, team_);
   team_.begin_stage("Testing boxes", summary.boxes.size());
   for (Index box = 0; box < summary.boxes.size(); ++box) {
     team_.report(box);
-    p_values.push_back(tester.test(box, alpha));
+    log_p.push_back(tester.test(box, alpha));
   }
-  return p_values;
+  return log_p;
 }
 
 }  // namespace boxclust

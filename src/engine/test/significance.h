@@ -16,7 +16,8 @@ class Significance {
  public:
   Significance(const Shifted& shifted, Team& team) : shifted_(shifted), team_(team) {}
 
-  // The p-value of each box of `summary`, given those before it whose p-value is at most `alpha`.
+  // The logarithm of the bound of each box of `summary`, given those before it whose p-value is at
+  // most `alpha`.
   std::vector<double> test(const Summary& summary, double alpha);
 
  private:

@@ -16,10 +16,6 @@ namespace boxclust {
 // By the earlier box on top (kNoBox for none) and the grade of the baseline.
 using Strata = std::map<std::pair<std::size_t, Index>, Histogram>;
 
-inline void add(Histogram& to, const Histogram& more, double sign) {
-  for (std::size_t bin = 0; bin < kBins; ++bin) to[bin] += sign * more[bin];
-}
-
 // Numbers positive values by their logarithm, in about `count` steps or fewer, from the greatest
 // down. Zero gets the number 0.
 class LogScale {

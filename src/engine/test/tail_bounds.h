@@ -16,11 +16,16 @@ inline double bin_value(std::size_t bin) {
   return static_cast<double>(bin * bin) / ((kBins - 1) * (kBins - 1));
 }
 
+inline void add(Histogram& to, const Histogram& more, double sign) {
+  for (std::size_t bin = 0; bin < kBins; ++bin) to[bin] += sign * more[bin];
+}
+
 // So many values from each of some distributions.
 using Draws = std::vector<std::pair<double, Histogram>>;
 
-// The logarithm of Chernoff's bound on the draws adding up to `sum` or more.
-double chernoff(const Draws& draws, double sum);
+// The logarithm of Chernoff's bound on the draws adding up to `sum` or more, where each bin stands
+// for its number in `values`. Those must lie within [-1, 1].
+double chernoff(const Histogram& values, const Draws& draws, double sum, double greatest_tilt);
 
 // The exponent of Hoeffding's bound, for each value, on a mean of `seen` or more.
 double divergence(double seen, double expected);

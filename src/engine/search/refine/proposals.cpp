@@ -8,7 +8,22 @@ std::size_t Proposer::below(std::size_t size) { return mix(++state_) % size; }
 
 double Proposer::uniform() { return (static_cast<double>(mix(++state_) >> 11U) + 0.5) * 0x1p-53; }
 
-void Proposer::add_cells(const Cover& cover, std::size_t count, std::vector<Proposal>& proposals) {
+// Sizes are even on a logarithmic scale, since nothing says how large a box is.
+void Proposer::draw_sizes(Proposal& proposal) {
+  constexpr double kLeastSize = 3;
+  constexpr std::size_t kSweeps = 3;
+  const Constraints& allowed = model_.constraints;
+  for (std::size_t mode = 0; mode < allowed.dim.size(); ++mode) {
+    const double most = allowed.dim[mode] / 2.0;
+    const double least = std::min(kLeastSize, most / 2);
+    const auto size = static_cast<Index>(std::ceil(least * std::pow(most / least, uniform())));
+    proposal.sizes.push_back(std::clamp(size, allowed.least[mode], allowed.most[mode]));
+  }
+  proposal.free_steps = kSweeps * allowed.free_modes();
+}
+
+void Proposer::add_cells(const Cover& cover, std::size_t count, bool sized,
+                         std::vector<Proposal>& proposals) {
   // Drawing more cells than are needed lets the residuals choose among them. In a well-fitted
   // tensor most trials miss, so those are limited too.
   constexpr std::size_t kDrawsPerProposal = 16;
@@ -23,8 +38,7 @@ void Proposer::add_cells(const Cover& cover, std::size_t count, std::vector<Prop
        stored > 0 && trial < kTrialsPerProposal * count && draws.size() < kDrawsPerProposal * count;
        ++trial) {
     const std::optional<Underfit> found = model_.underfit(below(stored), cover);
-    if (found)
-      draws.push_back({-std::log(uniform()) / (found->residual * found->residual), *found});
+    if (found) draws.push_back({-std::log(uniform()) / found->surprise, *found});
   }
   std::sort(draws.begin(), draws.end(),
             [](const Draw& a, const Draw& b) { return a.wait < b.wait; });
@@ -36,6 +50,7 @@ void Proposer::add_cells(const Cover& cover, std::size_t count, std::vector<Prop
     join_vertices(model_.constraints.undirected, box);
     const double effect = found.fitted + found.residual * (0.25 + 0.75 * uniform());
     proposals.push_back({std::move(box), effect, below(modes), modes});
+    if (sized) draw_sizes(proposals.back());
   }
 }
 
@@ -43,11 +58,12 @@ void Proposer::add_variant(const Fitted& parent, std::vector<Proposal>& proposal
   const std::size_t modes = parent.box.size();
   const std::size_t mode = below(modes);
   Proposal proposal{parent.box, parent.effect, mode + 1, modes};
-  const double room = model_.greatest_effect() - parent.effect;
+  const double room = model_.greatest_effect() - std::abs(parent.effect);
   if (below(3) == 0 || room <= 0) {
     proposal.effect *= 0.3 + 0.4 * uniform();
   } else {
-    proposal.effect += std::min(room, parent.effect) * (0.2 + 0.6 * uniform());
+    proposal.effect += std::copysign(std::min(room, std::abs(parent.effect)), parent.effect) *
+                       (0.2 + 0.6 * uniform());
     // A few members of one mode pull the proposal towards the part of the box that is like them.
     Elements few;
     const std::size_t size = model_.constraints.undirected.has(mode) ? 3 : 1 + below(3);

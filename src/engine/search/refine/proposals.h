@@ -6,19 +6,28 @@
 
 namespace boxclust {
 
+// One draw from the host's generator, which fixes every later choice of a search.
+inline std::uint64_t draw_key(const Team& team) {
+  return std::uint64_t{team.sample(std::size_t{1} << 31U, 1)[0]} << 32U;
+}
+
 class Proposer {
  public:
   // `key` comes from the host's generator, and fixes every later choice.
   Proposer(const Model& model, std::uint64_t key) : model_(model), state_(key) {}
 
   // Cells that the model underfits, the more likely the greater their residual.
-  void add_cells(const Cover& cover, std::size_t count, std::vector<Proposal>& proposals);
+  // With `sized`, each first grows to random sizes, which finds boxes too faint to grow by their
+  // gain.
+  void add_cells(const Cover& cover, std::size_t count, bool sized,
+                 std::vector<Proposal>& proposals);
   // A denser part or a fainter halo of a box.
   void add_variant(const Fitted& parent, std::vector<Proposal>& proposals);
   std::size_t below(std::size_t size);
 
  private:
   double uniform();
+  void draw_sizes(Proposal& proposal);
 
   const Model& model_;
   std::uint64_t state_;

@@ -37,15 +37,29 @@ double Refitter::measure(const Fitted& fitted, const Cover& cover, std::size_t s
     if (fitted.box[other].size() > fitted.box[mode].size()) mode = other;
   }
   profiler_->profile(fitted.box, mode, fitted.effect, cover, skip, false);
-  return total(fitted.box[mode]).gain(fitted.effect);
+  return total(fitted.box[mode]).gain(std::abs(fitted.effect));
 }
 
+void Refitter::move_freely(Proposal& proposal, std::size_t mode, bool last, double& effect) {
+  if (!proposal.sizes.empty()) {
+    shortlist(proposal.box[mode], 0);
+    effect = take_count(proposal.sizes[mode]).mean();
+    adopt(proposal.box, mode);
+    return;
+  }
+  shortlist(proposal.box[mode], effect);
+  take_by_effect(mode, effect);
+  adopt(proposal.box, mode);
+  if (last && !constraints_.undirected.has(mode)) effect = total(proposal.box[mode]).mean();
+}
+
+// Here an effect is always positive, and the profiler is told its sign.
 Fitted Refitter::refit(Proposal proposal, const Cover& cover, std::size_t skip,
                        const Prices& prices) {
-  const Undirected& undirected = constraints_.undirected;
   Box& box = proposal.box;
   const std::size_t sweep = constraints_.free_modes();
-  double effect = proposal.effect;
+  const double sign = proposal.effect < 0 ? -1 : 1;
+  double effect = std::abs(proposal.effect);
   Fitted best;
   double best_net = -std::numeric_limits<double>::infinity();
   std::size_t idle = 0;
@@ -53,31 +67,37 @@ Fitted Refitter::refit(Proposal proposal, const Cover& cover, std::size_t skip,
   for (std::size_t step = 0; step < kMaxSweeps * sweep && effect > 0;
        ++step, mode = (mode + 1) % box.size()) {
     if (!constraints_.is_free(mode)) mode = (mode + 1) % box.size();
-    profiler_->profile(box, mode, effect, cover, skip, true);
+    profiler_->profile(box, mode, sign * effect, cover, skip, true);
     if (step < proposal.free_steps) {
-      shortlist(box[mode], effect);
-      take_by_effect(mode, effect);
-      adopt(box, mode);
-      if (step + 1 == proposal.free_steps && !undirected.has(mode))
-        effect = total(box[mode]).mean();
+      move_freely(proposal, mode, step + 1 == proposal.free_steps, effect);
       continue;
     }
     Worth current = total(box[mode]);
     if (current.mean() <= 0) break;
     // Which cells are shut depends on the effect, so a gain is exact only at the box's own.
-    if (std::abs(current.mean() - effect) > 1e-9 * effect) {
-      profiler_->profile(box, mode, effect = current.mean(), cover, skip, true);
+    if (std::abs(current.mean() - effect) > tolerance_ * effect) {
+      effect = current.mean();
+      profiler_->profile(box, mode, sign * effect, cover, skip, true);
       current = total(box[mode]);
     }
-    const double net = current.gain(effect) - prices.of_box(box);
-    idle = net > best_net + kProgress * std::abs(net) ? 0 : idle + 1;
-    if (net > best_net) {
-      best = {box, effect, current.gain(effect)};
-      best_net = net;
+    if (constraints_.allows(box)) {
+      const double net = current.gain(effect) - prices.of_box(box);
+      idle = net > best_net + kProgress * std::abs(net) ? 0 : idle + 1;
+      if (net > best_net) {
+        best = {box, sign * effect, current.gain(effect)};
+        best_net = net;
+      }
     }
     if (idle >= sweep) break;
+    const std::size_t members = box[mode].size();
     shortlist(box[mode], effect);
-    if (undirected.has(mode)) {
+    if (!constraints_.allows(mode, members)) {
+      // Any element may have to make up the number.
+      shortlist(box[mode], -std::numeric_limits<double>::max());
+      effect = take_count(std::clamp<std::size_t>(members, constraints_.least[mode],
+                                                  constraints_.most[mode]))
+                   .mean();
+    } else if (constraints_.undirected.has(mode)) {
       take_vertices(prices, current);
     } else {
       effect = take_best(mode, prices, current).mean();
@@ -85,6 +105,34 @@ Fitted Refitter::refit(Proposal proposal, const Cover& cover, std::size_t skip,
     if (!adopt(box, mode) && idle + 1 >= sweep) break;
   }
   return best;
+}
+
+// Marks the `count` options of greatest score.
+template <class Score>
+void Refitter::take_first(std::size_t count, Score score, std::vector<std::uint8_t>& taken) {
+  ranked_.clear();
+  for (Index i = 0; i < options_.size(); ++i) ranked_.emplace_back(-score(options_[i].worth), i);
+  count = std::min(count, ranked_.size());
+  std::nth_element(ranked_.begin(), ranked_.begin() + static_cast<std::ptrdiff_t>(count - 1),
+                   ranked_.end());
+  taken.assign(options_.size(), 0);
+  for (std::size_t k = 0; k < count; ++k) taken[ranked_[k].second] = 1;
+}
+
+// Takes the options that would gain most alone, each at its own best effect.
+Worth Refitter::take_count(std::size_t count) {
+  take_first(
+      count,
+      [](const Worth& worth) {
+        return worth.sum > 0 ? own_gain(worth) : worth.sum - std::abs(worth.taken);
+      },
+      trial_);
+  Worth worth;
+  for (std::size_t i = 0; i < options_.size(); ++i) {
+    options_[i].in = trial_[i] != 0;
+    worth.add(options_[i].worth, trial_[i]);
+  }
+  return worth;
 }
 
 void Refitter::shortlist(const Elements& members, double effect) {
@@ -122,12 +170,18 @@ Worth Refitter::take_best(std::size_t mode, const Prices& prices, const Worth& c
     // Without a price, a slice whose cells are all unobserved or shut would join on rounding alone.
     const double price =
         prices.of_member(mode, best_members) + 1e-9 * marginal.effect * marginal.effect;
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < options_.size(); ++i)
+      count += trial_[i] = marginal.of(options_[i].worth) > price ? 1 : 0;
+    if (!constraints_.allows(mode, count) && (count > 0 || constraints_.least[mode] > 1)) {
+      count = std::clamp<std::size_t>(count, constraints_.least[mode], constraints_.most[mode]);
+      take_first(
+          count, [&](const Worth& slice) { return marginal.of(slice); }, trial_);
+    }
+    const auto members = static_cast<double>(count);
     Worth worth;
-    double members = 0;
     for (std::size_t i = 0; i < options_.size(); ++i) {
-      trial_[i] = marginal.of(options_[i].worth) > price ? 1 : 0;
-      worth.add(options_[i].worth, trial_[i]);
-      members += trial_[i];
+      if (trial_[i] != 0) worth.add(options_[i].worth);
     }
     const double before = own_gain(best) - prices.of_side(mode, best_members);
     if (worth.sum <= 0 ||
@@ -151,7 +205,7 @@ void Refitter::polish(std::size_t mode, const Prices& prices, Worth& worth, doub
     double best = 1e-9 * (std::abs(own) + 1);
     Option* choice = nullptr;
     for (Option& option : options_) {
-      if (option.in && members == 1) continue;
+      if (members == (option.in ? constraints_.least : constraints_.most)[mode]) continue;
       Worth other = worth;
       other.add(option.worth, option.in ? -1 : 1);
       const double rise = own_gain(other) - own - (option.in ? to_leave : to_join);
@@ -182,7 +236,14 @@ void Refitter::take_vertices(const Prices& prices, const Worth& current) {
   }
   std::sort(moves.begin(), moves.end());
   moves.resize(std::min(moves.size(), members / 2));
-  for (const auto& move : moves) options_[move.second].in = !options_[move.second].in;
+  std::size_t count = members;
+  for (const auto& move : moves) {
+    Option& option = options_[move.second];
+    const std::size_t after = option.in ? count - 1 : count + 1;
+    if (!constraints_.allows(constraints_.undirected.first, after)) continue;
+    option.in = !option.in;
+    count = after;
+  }
 }
 
 // Tells whether the box changed.

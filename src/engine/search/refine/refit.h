@@ -13,12 +13,17 @@ struct Proposal {
   std::size_t first_mode = 0;
   // For so many steps the effect is held and members are free, so that a proposal can move away.
   std::size_t free_steps = 0;
+  // If given, those steps take the best so many elements of each mode instead, and the effect
+  // follows.
+  std::vector<Index> sizes = {};
 };
 
 class alignas(64) Refitter {
  public:
   Refitter(const Model& model, const Context& context)
-      : constraints_(model.constraints), profiler_(model.make_profiler(context)) {}
+      : constraints_(model.constraints),
+        tolerance_(model.effect_tolerance()),
+        profiler_(model.make_profiler(context)) {}
 
   // The best box met on the way from `proposal`. It has no gain if none is above the baseline.
   Fitted refit(Proposal proposal, const Cover& cover, std::size_t skip, const Prices& prices);
@@ -34,16 +39,22 @@ class alignas(64) Refitter {
 
   Worth total(const Elements& members) const;
   void shortlist(const Elements& members, double effect);
+  void move_freely(Proposal& proposal, std::size_t mode, bool last, double& effect);
   void take_by_effect(std::size_t mode, double effect);
+  template <class Score>
+  void take_first(std::size_t count, Score score, std::vector<std::uint8_t>& taken);
+  Worth take_count(std::size_t count);
   Worth take_best(std::size_t mode, const Prices& prices, const Worth& current);
   void polish(std::size_t mode, const Prices& prices, Worth& worth, double& members);
   void take_vertices(const Prices& prices, const Worth& current);
   bool adopt(Box& box, std::size_t mode) const;
 
   const Constraints& constraints_;
+  double tolerance_;
   std::unique_ptr<Profiler> profiler_;
   std::vector<Option> options_;
   std::vector<std::uint8_t> trial_;
+  std::vector<std::pair<double, Index>> ranked_;
 };
 
 }  // namespace boxclust

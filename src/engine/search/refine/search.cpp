@@ -11,16 +11,6 @@ constexpr std::size_t kVariantProposals = 8;
 constexpr std::size_t kProspectsPerRound = 16;
 constexpr std::size_t kBenchSize = 32;
 
-bool overlap(const Box& a, const Box& b) {
-  for (std::size_t mode = 0; mode < a.size(); ++mode) {
-    auto i = a[mode].begin();
-    auto j = b[mode].begin();
-    while (i != a[mode].end() && j != b[mode].end() && *i != *j) ++(*i < *j ? i : j);
-    if (i == a[mode].end() || j == b[mode].end()) return false;
-  }
-  return true;
-}
-
 // Jobs on boxes are few and uneven, so the threads finish together only if the largest go first.
 template <class Item, class Job>
 void for_each_box(const std::vector<Item>& items, Team& team, Job job) {
@@ -190,6 +180,7 @@ void Search::prune(std::size_t max_boxes) {
 
 void Search::restart(std::vector<Fitted> boxes) {
   state_ = {};
+  null_loss_ = model_.null_loss();
   cover_.assign({});
   for (Fitted& fitted : boxes) {
     fitted.gain = refitter(0).measure(fitted, cover_, kNoBox);
@@ -198,6 +189,18 @@ void Search::restart(std::vector<Fitted> boxes) {
   update_prices();
   backfit(2);
   prune(boxes.size());
+}
+
+std::size_t Search::explore(std::size_t starts, std::size_t variants, std::size_t count,
+                            std::size_t max_boxes) {
+  std::vector<Proposal> proposals;
+  proposer_.add_cells(cover_, starts, true, proposals);
+  for (std::size_t i = 0; i < variants && !state_.boxes.empty(); ++i)
+    proposer_.add_variant(state_.boxes[proposer_.below(state_.boxes.size())], proposals);
+  const std::size_t added = add_best(proposals, count, true);
+  backfit(1);
+  prune(max_boxes);
+  return added;
 }
 
 void Search::restore(const State& state) {
@@ -210,7 +213,7 @@ void Search::grow(std::size_t max_boxes, std::vector<Proposal>& prospects) {
   std::vector<Proposal> proposals;
   for (; !prospects.empty() && proposals.size() < kProspectsPerRound; prospects.pop_back())
     proposals.push_back(std::move(prospects.back()));
-  proposer_.add_cells(cover_, kCellProposals, proposals);
+  proposer_.add_cells(cover_, kCellProposals, false, proposals);
   for (std::size_t i = 0; i < kVariantProposals && !state_.boxes.empty(); ++i) {
     proposer_.add_variant(state_.boxes[proposer_.below(state_.boxes.size())], proposals);
   }

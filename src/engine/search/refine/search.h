@@ -21,6 +21,9 @@ class Search {
   double loss() const { return null_loss_ - state_.gain; }
   // Starts over from these boxes, and refits them.
   void restart(std::vector<Fitted> boxes);
+  // Grows boxes from so many cells and variants of boxes, and adds up to `count`. Tells how many.
+  std::size_t explore(std::size_t starts, std::size_t variants, std::size_t count,
+                      std::size_t max_boxes);
   // `prospects` are more boxes to try, the most promising first.
   void improve(std::size_t max_boxes, double effort, std::vector<Proposal> prospects);
 

@@ -1,0 +1,41 @@
+// What boxclust() is asked for, and what it answers.
+#ifndef BOXCLUST_METHODS_FINDINGS_H
+#define BOXCLUST_METHODS_FINDINGS_H
+
+#include <optional>
+
+#include "geometry/cover.h"
+#include "model/constraints.h"
+#include "model/expectation.h"
+#include "model/summary.h"
+
+namespace boxclust {
+
+struct Wanted {
+  std::size_t max_boxes;
+  double alpha;
+  double effort;
+  Constraints constraints;
+};
+
+struct Findings {
+  // Where the family is not fuzzy, its `rss` is the deviance.
+  Summary summary;
+  // The logarithm of each box's bound, which may pass 0. The p-value is its exponential, up to 1.
+  std::vector<double> log_p;
+  // The rest is empty for the fuzzy family.
+  std::optional<Expectation> expectation;
+  std::vector<double> effects;
+  // Each box's observed mean against its expected one, as users read it: a ratio or a difference.
+  std::vector<double> contrasts;
+};
+
+inline void say_why_it_stopped(Summary& summary, const Wanted& wanted) {
+  summary.stop = wanted.alpha < 1 ? Stop::kNoise : Stop::kCriterion;
+  if (summary.boxes.size() == wanted.max_boxes) summary.stop = Stop::kMaxBoxes;
+  if (summary.rss.back() == 0 && wanted.max_boxes > 0) summary.stop = Stop::kPerfect;
+}
+
+}  // namespace boxclust
+
+#endif

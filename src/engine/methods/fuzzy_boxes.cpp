@@ -1,0 +1,179 @@
+#include "methods/fuzzy_boxes.h"
+
+#include "model/capped.h"
+#include "model/fuzzy_model.h"
+#include "model/measure.h"
+#include "search/climb/climber.h"
+#include "search/refine/search.h"
+#include "search/select/selector.h"
+#include "test/significance.h"
+
+namespace boxclust {
+namespace {
+
+constexpr double kStarts = 100;
+// Members that all the climbs of a rugged tensor may hold between them.
+constexpr double kRuggedMembers = 8e5;
+
+// Where most climbs end apart, a faint box is reached from only a few of its cells, so many more
+// climbs are needed.
+std::vector<Box> find_maxima(const Shifted& shifted, const ShiftedLayout& layout, double effort,
+                             const Context& context) {
+  const auto climb_from = [&](double count) {
+    const Starts starts(shifted.tensor,
+                        densest_cells(shifted, static_cast<std::size_t>(count), context.team));
+    return climb(layout, starts, false, context);
+  };
+  // With unobserved cells, each move of a climb reads most elements, and maxima are only prospects
+  // here.
+  const double elements = std::accumulate(layout.dim.begin(), layout.dim.end(), 0.0);
+  const double starts =
+      std::ceil(kStarts * effort * (layout.mask ? std::min(1.0, 2500 / elements) : 1));
+  std::vector<Box> maxima = climb_from(starts);
+  if (!shifted.tensor.dense() || 4 * static_cast<double>(maxima.size()) < starts) return maxima;
+  double members = 0;
+  for (const Box& box : maxima) {
+    for (const Elements& side : box) members += static_cast<double>(side.size());
+  }
+  const double more =
+      effort * std::min(kRuggedMembers * static_cast<double>(maxima.size()) / members,
+                        static_cast<double>(shifted.tensor.stored) / 32);
+  return more > 2 * starts ? climb_from(more) : maxima;
+}
+
+// The maxima that best pay for their members.
+std::vector<Proposal> best_prospects(const Shifted& shifted, const ShiftedLayout& layout,
+                                     const std::vector<Box>& maxima, const Prices& prices,
+                                     std::size_t count, Team& team) {
+  const std::vector<BoxMeasure> measures =
+      measure_boxes(shifted, CellIndex(shifted.tensor, maxima, team), maxima, team);
+  std::vector<std::pair<double, std::size_t>> order;
+  for (std::size_t k = 0; k < maxima.size(); ++k) {
+    const double gain = measures[k].gain() * layout.scale * layout.scale;
+    order.emplace_back(prices.of_box(maxima[k]) - gain, k);
+  }
+  std::sort(order.begin(), order.end());
+  order.resize(std::min(order.size(), count));
+  std::vector<Proposal> prospects;
+  prospects.reserve(order.size());
+  for (const auto& [loss, k] : order)
+    prospects.push_back({layout.to_ranks(maxima[k]), measures[k].excess() * layout.scale, k});
+  return prospects;
+}
+
+// What the searches of one call share, so that each starts from the same draws.
+struct Beginning {
+  Beginning(const Shifted& data, const Wanted& wanted, const Context& context)
+      : model(data, wanted.constraints, context.team),
+        key(draw_key(context.team)),
+        maxima(find_maxima(data, model.layout, wanted.effort, context)) {}
+
+  FuzzyModel model;
+  std::uint64_t key;
+  std::vector<Box> maxima;
+};
+
+void run(Search& search, const Beginning& from, std::size_t max_boxes, double effort,
+         const Context& context) {
+  search.improve(max_boxes, effort,
+                 best_prospects(from.model.shifted, from.model.layout, from.maxima, search.prices(),
+                                2 * max_boxes + 24, context.team));
+  // Stepwise selection can undo a large first box that the search is stuck with. It takes no heed
+  // of prices, so it is a rival only without them.
+  if (search.priced()) return;
+  const Summary published =
+      select_boxes(from.model.shifted, from.maxima, max_boxes, Criterion::kRss, context);
+  if (from.model.to_loss(published.rss.back()) * from.model.constraints.undirected.copies() >=
+      search.loss())
+    return;
+  search.restart(from.model.to_model(published.boxes, published.excess));
+  search.improve(max_boxes, effort / 2, {});
+}
+
+struct Passed {
+  std::vector<Box> boxes;
+  std::vector<double> excess;
+};
+
+Passed passing(const Findings& result, double alpha) {
+  Passed passed;
+  for (std::size_t k = 0; k < result.log_p.size(); ++k) {
+    if (result.log_p[k] > std::log(alpha) && alpha < 1) continue;
+    passed.boxes.push_back(result.summary.boxes[k]);
+    passed.excess.push_back(result.summary.excess[k]);
+  }
+  return passed;
+}
+
+Findings search_and_test(const Shifted& shifted, const Wanted& wanted, const Context& context) {
+  const auto& [max_boxes, alpha, effort, constraints] = wanted;
+  const Beginning beginning(shifted, wanted, context);
+  const FuzzyModel& model = beginning.model;
+  Search search(model, alpha < 1, beginning.key, context);
+  run(search, beginning, max_boxes, effort, context);
+
+  Findings result;
+  Significance significance(shifted, context.team);
+  const auto test = [&](const std::vector<Box>& boxes, double kept_below) {
+    result.summary = rank_boxes(shifted, boxes, context);
+    result.log_p = significance.test(result.summary, kept_below);
+    return passing(result, wanted.alpha);
+  };
+  // Boxes that fail the test must not keep out others that would pass, so they get extra room.
+  Passed passed = test(model.to_tensor(search.boxes()), alpha);
+  for (std::size_t room = max_boxes, before = 0;
+       result.log_p.size() + 1 >= room && passed.boxes.size() < max_boxes &&
+       passed.boxes.size() > before && room < 2 * max_boxes;) {
+    before = passed.boxes.size();
+    room += max_boxes - before + 1;
+    search.improve(room, effort / 8, {});
+    passed = test(model.to_tensor(search.boxes()), alpha);
+  }
+  // Prices are near the test's own, but not the same. Before saying that all is noise, the search
+  // of `alpha = 1` gets its turn, so that the two never disagree on that.
+  if (passed.boxes.empty() && search.priced()) {
+    Search unpriced(model, false, beginning.key, context);
+    run(unpriced, beginning, max_boxes, effort, context);
+    passed = test(model.to_tensor(unpriced.boxes()), 1);
+  }
+  // The boxes that stay were fitted beside those that go, so they are fitted and tested again. A
+  // refit that would lose a box is not taken.
+  while (std::min(passed.boxes.size(), max_boxes) < result.log_p.size()) {
+    passed.boxes.resize(std::min(passed.boxes.size(), max_boxes));
+    search.restart(model.to_model(passed.boxes, passed.excess));
+    const Passed refitted = test(model.to_tensor(search.boxes()), alpha);
+    const bool lost = refitted.boxes.size() < std::min<std::size_t>(passed.boxes.size(), 1) ||
+                      refitted.boxes.size() < result.log_p.size();
+    passed = lost ? test(passed.boxes, alpha) : refitted;
+  }
+  return result;
+}
+
+}  // namespace
+
+Findings remeasure(const Findings& found, const std::vector<Box>& boxes, const Shifted& shifted,
+                   const Context& context) {
+  Findings result;
+  result.summary = rank_boxes(shifted, boxes, context);
+  const std::vector<Box>& all = found.summary.boxes;
+  for (const Box& box : result.summary.boxes)
+    result.log_p.push_back(
+        found
+            .log_p[static_cast<std::size_t>(std::find(all.begin(), all.end(), box) - all.begin())]);
+  return result;
+}
+
+Findings find_fuzzy_boxes(const Shifted& shifted, const Wanted& wanted, const Context& context) {
+  Findings result;
+  result.summary = rank_boxes(shifted, {}, context);
+  if (result.summary.rss[0] > 0 && wanted.max_boxes > 0) {
+    const Capped capped(shifted, wanted.alpha < 1 ? kHeadroomForTest : kHeadroomForRounding,
+                        context.team);
+    result = search_and_test(capped.shifted(), wanted, context);
+    if (capped.lowers_any()) result = remeasure(result, result.summary.boxes, shifted, context);
+  }
+  say_why_it_stopped(result.summary, wanted);
+  return result;
+}
+
+}  // namespace boxclust

@@ -1,0 +1,39 @@
+// The families that are fitted by likelihood, as the search sees them.
+//
+// The loss is the deviance. As in glm(), a step is a weighted least-squares problem: the gain of a
+// slice is exact at the effect that is profiled, and a parabola about it.
+#ifndef BOXCLUST_MODEL_LIKELIHOOD_MODEL_H
+#define BOXCLUST_MODEL_LIKELIHOOD_MODEL_H
+
+#include "model/likelihood.h"
+#include "model/model.h"
+
+namespace boxclust {
+
+class LikelihoodModel final : public Model {
+ public:
+  LikelihoodModel(Likelihood& likelihood, const Constraints& allowed)
+      : Model(allowed), likelihood_(likelihood) {
+    refresh();
+  }
+
+  // Must be called after the baseline changes.
+  void refresh();
+
+  std::unique_ptr<Profiler> make_profiler(const Context& context) const override;
+  double null_loss() const override { return null_loss_; }
+  // A deviance is already in units of the family's own variance.
+  double dispersion(double /*gain*/) const override { return 1; }
+  double greatest_effect() const override { return std::numeric_limits<double>::infinity(); }
+  double effect_tolerance() const override { return 0.03; }
+  std::size_t stored_cells() const override { return likelihood_.store().size; }
+  std::optional<Underfit> underfit(std::size_t position, const Cover& cover) const override;
+
+ private:
+  Likelihood& likelihood_;
+  double null_loss_ = 0;
+};
+
+}  // namespace boxclust
+
+#endif

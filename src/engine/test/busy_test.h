@@ -1,0 +1,21 @@
+// Whether boxes that stand out from a flat baseline are more than busy elements.
+//
+// One block in a matrix of zeros is nothing but its margins, and users still expect it back. So
+// the margins here may vary only as much as they do beside the boxes.
+#ifndef BOXCLUST_TEST_BUSY_TEST_H
+#define BOXCLUST_TEST_BUSY_TEST_H
+
+#include "core/context.h"
+#include "model/shifted.h"
+#include "model/summary.h"
+
+namespace boxclust {
+
+// For values within [0, 1]. `log_p` has each box's bound against the flat baseline.
+std::vector<bool> are_more_than_busy(const Shifted& shifted, const Summary& summary,
+                                     const std::vector<double>& log_p, double alpha,
+                                     const Context& context);
+
+}  // namespace boxclust
+
+#endif
