@@ -1,10 +1,13 @@
 #' @description
-#' boxclust turns a large Boolean or fuzzy tensor into a short ranked list of dense boxes. A
-#' *tensor* has *modes*, each with labelled *elements*. A *box* is a subset of each mode. Its *area*
-#' is its number of observed cells, its *density* their mean, and its *excess* their mean above the
-#' *baseline*. A *summary* is an ordered list of boxes.
+#' boxclust turns a large tensor of counts, measurements, or Boolean or fuzzy values into a short
+#' ranked list of boxes that stand out.
 #'
-#' * Data in: [as_fuzzy_tensor()], [read_tensor()], [box_simulate()].
+#' A *tensor* has *modes*, each with labelled *elements*. A *box* is a subset of each mode. Its
+#' *area* is its number of observed cells, its *density* their mean, and its *excess* their mean
+#' above the *baseline*, which is what a cell is expected to hold outside any box. The *family* says
+#' what kind of numbers the cells are. A *summary* is an ordered list of boxes.
+#'
+#' * Data in: [as_box_tensor()], [read_tensor()], [box_simulate()].
 #' * Fitting: [boxclust()], the published [nclusterbox()] and its [steps], and [getf()].
 #' * Results: [box_summary], [plot()][plot.box_summary], [box_members()],
 #'   [predict()][predict.box_summary], [box_jaccard()], [box_stability()].

@@ -1,42 +1,97 @@
-#' Summarize a tensor with dense boxes
+#' Summarize a tensor with boxes that stand out
 #'
-#' Finds a short ranked list of boxes that together fit the tensor closely, and keeps only those
-#' that noise cannot explain.
+#' Finds a short ranked list of boxes whose cells stand out from a baseline, and keeps only those
+#' that noise cannot explain. It takes counts, measurements, ratings, and Boolean or fuzzy values as
+#' they are. Printing the result tells which family and baseline were used.
 #'
-#' @details
-#' The model is that of [nclusterbox()], so their residual sums of squares (RSS) compare directly.
-#' That method finds each box alone, and often returns near-copies. This one starts from its local
-#' maxima and then repeats three moves: it refits each box given the others, grows new boxes from
-#' the residuals, and drops the least useful. The boxes are ranked so that each next one lowers the
-#' RSS most.
+#' @section The model:
+#' A cell has a baseline \eqn{b}, and a box has one effect \eqn{\beta} for all its cells. A cell in
+#' several boxes takes the greatest of their effects, and a cell in none has \eqn{\beta = 0}.
+#'
+#' | `family` | A cell's mean | Loss |
+#' | --- | --- | --- |
+#' | `"fuzzy"` | \eqn{b + \beta} | The residual sum of squares (RSS), as in [nclusterbox()] |
+#' | `"binomial"` | Its odds are \eqn{(e^b - 1) e^\beta} | Deviance |
+#' | `"poisson"` | \eqn{b e^\beta} | Deviance |
+#' | `"negbin"` | \eqn{b e^\beta}, with variance \eqn{\mu + \mu^2 / size} | Deviance |
+#' | `"gaussian"` | \eqn{b + \sigma \beta} | Huber's loss, linear past \eqn{1.5 \sigma} |
+#'
+#' Effects are positive, except that a Gaussian box may be up or down: a cell takes the strongest
+#' effect of each sign, and adds the two. The Gaussian \eqn{\sigma} is estimated for each element of
+#' the mode where variances differ most, such as each gene, and the loss of the standardized
+#' residuals is reported as the deviance. The negative binomial has one size, estimated by moments.
+#'
+#' `family = "auto"` takes:
+#'
+#' * `"fuzzy"` for values in \[0, 1\], or `"binomial"` if they need margins (see below).
+#' * `"poisson"` for a [table] or counted rows.
+#' * `"negbin"` for other whole numbers from 0, and for amounts that are mostly zeros.
+#' * `"gaussian"` for the rest, and for whole numbers that look like ratings or pile up at a floor.
+#'   If none is negative and they are strongly skewed, it fits their logarithms. Asking for
+#'   `"gaussian"` by name never does.
+#'
+#' @section The baseline:
+#' * `"independence"`: each element has a weight, and \eqn{b} is the product of a cell's weights, or
+#'   their sum if Gaussian. An element that is merely busy then makes no box.
+#' * A one-sided formula names the margins to discount, as in [loglin()]. With
+#'   `~ carrier * dest + hour`, a box must be more than where each carrier flies. `.` stands for all
+#'   modes.
+#' * `"mean"`, or a number: one value for all cells. `"slices"` is for the fuzzy family. That
+#'   family's baselines are those of [nclusterbox()], and are fixed before the search.
+#' * `"auto"` is `"independence"`, except on values in \[0, 1\], where one block among zeros is
+#'   nothing but its margins and is still wanted. There the fuzzy family is fitted against the mean,
+#'   and each box is tested again, against margins that vary only as much as they do outside the
+#'   boxes. Boxes that fail are dropped. If they made half of the gain or more, the binomial family
+#'   is fitted against independence instead. With `alpha = 1` there is no second test.
+#'
+#' Except in the fuzzy family, weights are fitted jointly with the boxes, and are shrunk towards
+#' their mode's mean by empirical Bayes. For counts, `offset(log(x))` in the data's formula
+#' multiplies each cell's baseline by its exposure `x`.
+#'
+#' @section The search:
+#' It repeats three moves: it refits each box given the others, one mode at a time, grows new boxes
+#' from the residuals, and drops the least useful. The boxes are ranked so that each next one lowers
+#' the loss most. With `alpha` below 1, each member must lower the loss by more than
+#' \eqn{2 \phi \log((d - k) / k)}, with \eqn{k} members among the \eqn{d} elements of its mode.
+#' \eqn{\phi} is the mean squared residual in the fuzzy family, and otherwise 1. Binomial, negative
+#' binomial and Gaussian boxes have at least two members in each of the two longest modes, if those
+#' have over five elements, so that one element's outliers are no box.
 #'
 #' The search is random. After [set.seed()], the result is the same for any number of threads.
 #'
 #' @section What the p-values mean:
-#' Cells are grouped by the value that the boxes ranked earlier fit to them and, where the baseline
-#' varies by cell, by their baseline. The null hypothesis is that, within each group, the observed
-#' values could be shuffled freely. A box's p-value is an upper bound on the chance that *any* box
-#' of *any* size would then stand out as much: Chernoff's bound on its sum, times the number of
-#' boxes that could have been chosen. It thus pays for the search, and needs no further correction.
-#' With a baseline by cell, a box may also pass by Hoeffding's bound, under the null that cells are
-#' independent and their means at most the fitted ones; the smaller of the two bounds is doubled.
+#' A box's p-value is an upper bound on the chance that *any* box of *any* size would stand out as
+#' much from the baseline and the boxes ranked earlier: Chernoff's bound, times the number of boxes
+#' that could have been chosen. It thus pays for the search, and needs no further correction.
 #'
-#' * The bound is conservative. A large p-value does not show that a box is noise.
-#' * A small p-value shows that the cells are not exchangeable, not why. Under the default baseline,
-#'   elements that are merely busy make a significant box: use `baseline = "independence"` to
-#'   discount them. Symmetric data has each value twice: use `undirected`.
-#' * It is about the box, not each member. With `alpha` below 1, each member must also lower the RSS
-#'   by more than \eqn{2 \sigma^2 \log((d - k) / k)}, with \eqn{k} members among the \eqn{d}
-#'   elements of its mode and \eqn{\sigma^2} the mean squared residual.
-#' * After the first box, the groups depend on the data, so the bound is approximate.
+#' * Poisson: the bound is on the likelihood ratio, with margins fitted without the box. The null
+#'   hypothesis is that of the chi-square test, so use `"negbin"` if counts are overdispersed.
+#' * Binomial, negative binomial and Gaussian: the box must also pass a test that trusts no family.
+#'   Cells are grouped by their elements' weights, and the null hypothesis is that their scores,
+#'   which are bounded by their ranks, could be shuffled freely within each group. The p-value is
+#'   the greater of the two bounds, so it holds if either null does.
+#' * Fuzzy: cells are grouped by their fitted value, and the null hypothesis is that their values
+#'   could be shuffled freely within each group. With a baseline by cell, a box may also pass by
+#'   Hoeffding's bound, under the null that cells are independent and their means at most the fitted
+#'   ones; the smaller of the two bounds is doubled.
 #'
+#' The bound is conservative, so a large p-value does not show that a box is noise. It is about the
+#' box, not each member. It is approximate in that margins, groups and earlier boxes come from the
+#' same data. Cells that depend on each other can pass for a box: neighbours in a time series do,
+#' and so does symmetric data without `undirected`.
+#'
+#' @param x Anything that [as_box_tensor()] takes, or a formula, with its data frame as `data`.
+#' @param ... Arguments for [as_box_tensor()], such as `absent` or `undirected`.
 #' @param max_boxes A whole number: the most boxes to return. `Inf` stands for the limit, 1,000.
 #' @param alpha A number above 0 and up to 1: the greatest p-value of a box that is kept. `1` keeps
-#'   every box and member that lowers the RSS.
+#'   every box and member that lowers the loss.
+#' @param family A string: `"auto"`, `"fuzzy"`, `"binomial"`, `"poisson"`, `"negbin"` or
+#'   `"gaussian"`.
+#' @param baseline A string (`"auto"`, `"mean"`, `"slices"` or `"independence"`), a number in the
+#'   data's units, or a one-sided formula of modes.
 #' @param effort A number from 0.01 to 1,000. The search takes about that many times as long, and
 #'   more of it fits a little better.
 #' @inheritParams nclusterbox
-#' @inheritSection nclusterbox The model
 #' @return A [box_summary] whose table has a `p_value` for each box.
 #' @examples
 #' set.seed(1)
@@ -44,22 +99,32 @@
 #' fit
 #' fit[[1]]
 #'
-#' # Noise gives no box
-#' boxclust(matrix(runif(2500), 50))
+#' # Counts, against independence and against chosen margins
+#' boxclust(HairEyeColor)
+#' boxclust(Titanic, baseline = ~ Class * Sex * Age + Survived)
+#'
+#' # Measurements, with boxes that are up and down
+#' planted <- box_simulate(c(gene = 200, sample = 60), 2, 15, family = "gaussian", effect = 3)
+#' boxclust(planted$tensor)
+#'
+#' # Noise gives no box, however uneven its margins
+#' boxclust(box_simulate(c(60, 40), boxes = 0, family = "negbin")$tensor)
 #' @export
 boxclust <- function(
   x,
   ...,
   max_boxes = 20,
   alpha = 0.05,
-  baseline = "mean",
+  family = "auto",
+  baseline = "auto",
   effort = 1,
   threads = getOption("boxclust.threads", 2)
 ) {
   settings <- list(
     max_boxes = check_count(max_boxes, 0),
     alpha = check_number(alpha, 0, 1),
-    baseline = check_baseline(baseline),
+    family = check_family(family),
+    baseline = check_family_baseline(baseline),
     effort = check_number(effort, 0.01, 1000)
   )
   if (alpha == 0) {
@@ -74,21 +139,8 @@ boxclust <- function(
     "`max_boxes` is %s",
     "For longer summaries, use `nclusterbox()`."
   )
-  tensor <- check_fuzzy(tensor_argument(x, ..., .fuzzy = FALSE, .threads = threads))
-  fit <- fit_boxclust(tensor, settings, threads)
+  tensor <- tensor_argument(x, ..., .fuzzy = FALSE, .threads = threads)
+  result <- engine(cpp_boxclust, tensor, model_request(settings, tensor), threads = threads)
   suggest_undirected(tensor)
-  fit
-}
-
-fit_boxclust <- function(tensor, settings, threads) {
-  result <- engine(
-    cpp_boxclust,
-    tensor,
-    settings$baseline,
-    settings$max_boxes,
-    settings$alpha,
-    settings$effort,
-    threads = threads
-  )
   new_summary(result, tensor, "boxclust", settings, result["p_value"])
 }

@@ -111,8 +111,7 @@ index_boxes <- function(boxes, dimnames, arg, flat = flatten_boxes(boxes, names(
           ),
           paste0(
             "Its labels are ",
-            enumerate(quote_text(utils::head(labels, 5)), if (length(labels) > 5) "," else "and"),
-            if (length(labels) > 5) " and so on",
+            enumerate(c(quote_text(utils::head(labels, 5)), if (length(labels) > 5) "so on")),
             "."
           )
         )

@@ -35,14 +35,14 @@ check_choice <- function(x, choices, arg = deparse(substitute(x))) {
   as.vector(x)
 }
 
-check_baseline <- function(baseline, fuzzy = TRUE) {
-  if (is_number(baseline) && is.finite(baseline) && (!fuzzy || baseline >= 0 && baseline <= 1)) {
+check_baseline <- function(baseline) {
+  if (is_number(baseline) && baseline >= 0 && baseline <= 1) {
     return(as.double(baseline))
   }
   if (!is_string(baseline) || !baseline %in% c("mean", "slices", "independence")) {
     refuse_argument(
       "baseline",
-      paste0("\"mean\", \"slices\", \"independence\" or a number", if (fuzzy) " from 0 to 1"),
+      "\"mean\", \"slices\", \"independence\" or a number from 0 to 1",
       baseline
     )
   }

@@ -57,8 +57,12 @@ describe_value <- function(x) {
   } else if (is.atomic(x) && length(x) == 1 && !is.object(x)) {
     if (is.character(x)) quote_text(x) else format(x)
   } else {
-    paste0("a ", class(x)[1], " of length ", length(x))
+    paste(with_article(class(x)[1]), "of length", length(x))
   }
+}
+
+with_article <- function(noun) {
+  paste(if (grepl("^[aeiou]", noun, ignore.case = TRUE)) "an" else "a", noun)
 }
 
 refuse_argument <- function(arg, wanted, x, ...) {

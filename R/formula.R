@@ -91,7 +91,8 @@ formula_columns <- function(terms, data, env, rows = nrow(data)) {
   # This fixes what a term such as `scale(x)` learnt from the data.
   settle <- function(term, value) if (is.call(term)) stats::makepredictcall(value, term) else term
   kept <- list(response = settle(terms$response, value), modes = Map(settle, terms$modes, modes))
-  kept$scope <- term_scope(c(kept$response, kept$modes), data, env)
+  kept$offset <- terms$offset
+  kept$scope <- term_scope(c(kept$response, kept$modes, kept$offset), data, env)
   list(
     modes = modes,
     value = value,

@@ -167,20 +167,44 @@ complete_dimnames <- function(dimnames, dim) {
     if (length(given) == 0) {
       as.character(seq_len(dim[mode]))
     } else {
-      check_labels(as_labels(given), modes[mode])
+      check_present(as_labels(given), modes[mode])
     }
   })
-  stats::setNames(labels, modes)
+  number_repeats(stats::setNames(labels, modes))
 }
 
-check_labels <- function(labels, mode) {
+number_repeats <- function(dimnames) {
+  first <- vapply(dimnames, anyDuplicated, 0)
+  repeating <- which(first > 0)
+  if (length(repeating) == 0) {
+    return(dimnames)
+  }
+  distinct <- replace(dimnames, repeating, lapply(dimnames[repeating], make.unique))
+  example <- function(labels) quote_text(labels[[repeating[1]]][first[repeating[1]]])
+  hint(
+    "Repeated labels in ",
+    enumerate(quote_code(names(repeating))),
+    " were made unique: the second ",
+    example(dimnames),
+    " is now ",
+    example(distinct),
+    "."
+  )
+  distinct
+}
+
+check_present <- function(labels, mode) {
   if (anyNA(labels)) {
     fail(
       paste0("Element ", which(is.na(labels))[1], " of mode `", mode, "` has a missing label."),
       "Give it one in `dimnames()`, or drop it."
     )
   }
-  if (anyDuplicated(labels)) {
+  labels
+}
+
+check_labels <- function(labels, mode) {
+  if (anyDuplicated(check_present(labels, mode))) {
     fail(
       paste0(
         "Mode `",

@@ -50,6 +50,10 @@ is_value_name <- function(name) {
   tolower(name) %in% c("value", "count", "n", "freq", "weight", "score", "rating")
 }
 
+is_id_name <- function(name) {
+  grepl("(^|[^a-z])(id|gene)s?$", tolower(name))
+}
+
 # Row numbers are no names, even when subsetting or rbind() has turned them into text.
 are_names <- function(row_names) {
   is.character(row_names) && !all(grepl("^[0-9.]+$", utils::head(row_names, 1000)))
@@ -90,7 +94,7 @@ is_padded <- function(table, kinds) {
 # The columns of a wide table that hold values. Whole numbers in the first column are labels if
 # its name says so, or if they are distinct and unlike the other columns.
 wide_values <- function(table, kinds) {
-  named <- grepl("(^|[^a-z])(id|gene)s?$", tolower(table$names[1]))
+  named <- is_id_name(table$names[1])
   unlike <- !"whole" %in% kinds[-1] && !table$has_row_names
   is_id <- kinds[1] == "whole" && length(kinds) > 2 && (named || unlike && is_distinct(table, 1))
   setdiff(which(kinds != "text"), if (is_id) 1)
@@ -103,13 +107,18 @@ infer_layout <- function(table, kinds, options) {
   }
   could_label <- kinds[1] %in% c("text", "whole") && !table$has_row_names
   is_matrix <- all(last > 2 | table$has_row_names, kinds[-1] != "text", sum(kinds != "text") > 1) &&
-    (!could_label || is_distinct(table, 1))
+    (!could_label || labels_rows(table, kinds))
   layout <- if (all(kinds == "real") || is_matrix) {
     layout_of_matrix(table, kinds, options)
   } else {
     layout_of_records(table, kinds)
   }
   layout %||% refuse_layout(table, kinds)
+}
+
+# Beside many columns of numbers, a few repeats are probes of one gene or the like, and no mode.
+labels_rows <- function(table, kinds) {
+  is_distinct(table, 1) || length(kinds) > 10 && novelty(table, 1) > 0.5
 }
 
 # For numbers throughout, after at most one column of distinct labels. NULL if it is unclear.
@@ -119,7 +128,8 @@ layout_of_matrix <- function(table, kinds, options) {
   inner <- setdiff(seq_len(last - 1), if (kinds[1] %in% c("text", "whole")) 1)
   could_be_modes <- all(kinds[inner] %in% c("flag", "whole")) &&
     !any(vapply(inner, function(column) anyNA(table$numbers(column)), NA))
-  named <- is_value_name(table$names[last])
+  # A heading that is repeated, as `N` for normal samples, names no lone column of values.
+  named <- is_value_name(table$names[last]) && !table$names[last] %in% table$names[-last]
   ends_as_long <- named | could_be_modes & kinds[last] %in% fraction_kinds
   if (all(kinds[-1] %in% unit_kinds)) {
     # Indices from 1, as in a short .tns file, are never 0.
@@ -132,8 +142,8 @@ layout_of_matrix <- function(table, kinds, options) {
     if (!ends_as_long) "wide"
   } else if (could_be_modes) {
     if (all(named, kinds[1] == "whole")) "long"
-  } else if (all(!named, kinds[1] != "whole", sum(kinds %in% fraction_kinds) > 1)) {
-    "wide"
+  } else if (all(!named, sum(kinds %in% fraction_kinds) > 1)) {
+    if (kinds[1] != "whole" || is_id_name(table$names[1])) "wide"
   }
 }
 

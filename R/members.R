@@ -4,6 +4,7 @@
 #' @return `box_members()` gives a data frame with a row for each element of each box: `box`,
 #'   `mode`, `element` and, for a summary, `mean`. That is the element's own mean inside the box:
 #'   well above the box's density for its core, and about half way from the baseline for its fringe.
+#'   Against margins, it also reflects how busy the element is.
 #'
 #'   `box_factors()` gives a list with a logical matrix for each mode, with a row for each element
 #'   and a column for each box. These are the factors of a Boolean CP decomposition.

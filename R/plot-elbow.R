@@ -18,6 +18,8 @@ plot_elbow <- function(given) {
       names
     )
   )
+  fuzzy <- vapply(fits, function(fit) summary_parts(fit)$family == "fuzzy", NA)
+  loss <- c("Deviance", "RSS or deviance", "Residual sum of squares")[1 + any(fuzzy) + all(fuzzy)]
   several <- length(fits) > 1
   elbows <- curves[curves$elbow, ]
   lines <- curves[curves$summary %in% curves$summary[curves$boxes > 0], ]
@@ -32,7 +34,7 @@ plot_elbow <- function(given) {
     ) +
     ggplot2::labs(
       x = "Number of boxes",
-      y = "Residual sum of squares",
+      y = loss,
       colour = NULL,
       subtitle = if (max(curves$boxes) == 0) {
         "No boxes"

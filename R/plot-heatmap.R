@@ -1,4 +1,5 @@
-plot_heatmap <- function(tensor, boxes, modes, facet) {
+plot_heatmap <- function(parts, boxes, modes, facet) {
+  tensor <- parts$tensor
   names <- names(tensor$dimnames)
   facet <- if (!is.null(facet)) check_modes(facet, names, 1)
   modes <- check_modes(
@@ -15,16 +16,17 @@ plot_heatmap <- function(tensor, boxes, modes, facet) {
   panels <- if (!is.null(facet)) heatmap_panels(boxes, facet, tensor$dimnames[[facet]])
   bins <- lapply(tensor$dim, rep_len, x = 1L)
   bins[c(modes, facet)] <- lapply(c(axes, if (!is.null(facet)) list(panels)), `[[`, "bins")
+  shading <- heatmap_shading(parts, bins)
   tiles <- expand.grid(lapply(bins, function(side) seq_len(max(side))))
   tiles <- data.frame(
     row = tiles[[modes[1]]],
     column = tiles[[modes[2]]],
     panel = if (is.null(facet)) 1 else tiles[[facet]],
-    mean = engine(cpp_coarsen, tensor, bins)
+    mean = shading$values
   )
   outlines <- heatmap_outlines(boxes, modes, axes, tensor$dimnames, facet, panels)
   averaged <- setdiff(seq_along(names), c(modes, facet))
-  outline_colour <- safe_colours(2)[2]
+  outline_colour <- shading$outline
   ggplot2::ggplot(tiles[tiles$panel <= max(length(panels$labels), 1), ]) +
     ggplot2::geom_raster(mapping(x = "column", y = "row", fill = "mean")) +
     ggplot2::geom_rect(
@@ -42,12 +44,7 @@ plot_heatmap <- function(tensor, boxes, modes, facet) {
       vjust = 1,
       label.padding = ggplot2::unit(0.1, "lines")
     ) +
-    ggplot2::scale_fill_gradient(
-      low = "white",
-      high = "#08306B",
-      na.value = "grey80",
-      limits = range(0, 1e-9, tiles$mean, na.rm = TRUE)
-    ) +
+    shading$scale +
     heatmap_scale(ggplot2::scale_x_continuous, axes[[2]], names[modes[2]]) +
     heatmap_scale(ggplot2::scale_y_reverse, axes[[1]], names[modes[1]]) +
     list(
@@ -56,7 +53,6 @@ plot_heatmap <- function(tensor, boxes, modes, facet) {
       }
     ) +
     ggplot2::labs(
-      fill = "Mean",
       subtitle = paste(
         c(
           if (length(averaged) > 0) {

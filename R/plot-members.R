@@ -1,5 +1,6 @@
 # Each mode has its own stretch of one axis, so that a single scale can label all the panels.
-plot_members <- function(tensor, boxes) {
+# `down` tells which boxes are down, in a family that has such boxes, and is otherwise NULL.
+plot_members <- function(tensor, boxes, down) {
   if (length(boxes) == 0) {
     return(plot_no_boxes())
   }
@@ -10,6 +11,13 @@ plot_members <- function(tensor, boxes) {
     # A short mode, such as hours, reads best in its own order.
     labels[if (length(labels) <= 31) sort(members) else members]
   })
+  signed <- !is.null(down)
+  shades <- if (signed) {
+    factor(down, c(FALSE, TRUE), c("Up", "Down"))
+  } else {
+    factor(seq_along(boxes) %% 2, 1:0)
+  }
+  colours <- stats::setNames(safe_colours(6)[if (signed) 2:1 else c(1, 6)], levels(shades))
   offsets <- cumsum(c(0, 2 * lengths(sides) + 10))
   titles <- make.unique(paste0(
     plot_text(names(tensor$dimnames)[modes], 16),
@@ -29,7 +37,7 @@ plot_members <- function(tensor, boxes) {
           mode = factor(title, titles),
           left = box - 0.45,
           right = box + 0.45,
-          shade = factor(box %% 2, 1:0),
+          shade = shades[box],
           top = unlist(first) - 0.5,
           bottom = unlist(lapply(runs, `[[`, "last")) + 0.5
         )
@@ -48,9 +56,9 @@ plot_members <- function(tensor, boxes) {
     bars,
     mapping(xmin = "left", xmax = "right", ymin = "top", ymax = "bottom", fill = "shade")
   ) +
-    ggplot2::geom_rect(show.legend = FALSE) +
+    ggplot2::geom_rect(show.legend = signed) +
     ggplot2::facet_wrap("mode", scales = "free_y", nrow = ceiling(length(modes) / 4)) +
-    ggplot2::scale_fill_manual(values = safe_colours(6)[c(1, 6)]) +
+    ggplot2::scale_fill_manual(name = NULL, values = colours) +
     ggplot2::scale_x_continuous(
       "Box",
       breaks = function(range) unique(pmax(round(pretty(range)), 1)),

@@ -1,13 +1,16 @@
 #' Plot a summary
 #'
 #' @description
-#' * `"elbow"`: the residual sum of squares after each box, with the [elbow][box_elbow()] marked.
+#' * `"elbow"`: the RSS or the deviance after each box, with the [elbow][box_elbow()] marked.
 #'   More summaries, given by name in `...`, are drawn beside it.
 #' * `"heatmap"`: the data over two modes, with the elements reordered so that boxes show as blocks.
 #'   The other modes are averaged, or one is faceted. Elements in no box are squeezed to the far
-#'   end, and those of a long mode are averaged in bins.
-#' * `"members"`: which elements are in which box.
-#' * `"map"`: the boxes as points, close if they share cells, sized by area and coloured by density.
+#'   end, and those of a long mode are averaged in bins. Outside the fuzzy family, the margins would
+#'   hide the boxes, so colour shows how far the data is from its baseline. That takes a tensor of
+#'   up to 10 million cells; a larger one shows its means.
+#' * `"members"`: which elements are in which box and, if Gaussian, whether the box is up or down.
+#' * `"map"`: the boxes as points, close if they share cells, sized by area and coloured by density
+#'   or, outside the fuzzy family, by effect.
 #'
 #' Labels are shortened, and left out where a mode has too many to read.
 #'
@@ -58,12 +61,13 @@ autoplot.box_summary <- function( # nolint: object_name_linter.
   parts <- summary_parts(object)
   picture <- switch(
     type,
-    heatmap = plot_heatmap(parts$tensor, parts$boxes[shown], modes, facet),
-    members = plot_members(parts$tensor, parts$boxes[shown]),
-    map = plot_map(
-      tensor_boxes(parts$boxes[shown], parts$tensor),
-      lapply(parts$figures, `[`, shown)
-    )
+    heatmap = plot_heatmap(parts, parts$boxes[shown], modes, facet),
+    members = plot_members(
+      parts$tensor,
+      parts$boxes[shown],
+      if (parts$family == "gaussian") parts$model$effects[shown] < 0
+    ),
+    map = plot_map(parts, shown)
   )
   picture +
     ggplot2::labs(
@@ -89,6 +93,22 @@ plot_text <- function(labels, width = 20) {
 safe_colours <- function(n) {
   okabe_ito <- c("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
   if (n <= length(okabe_ito)) okabe_ito[seq_len(n)] else grDevices::hcl.colors(n, "viridis")
+}
+
+# Blue below 0 and red above it. Values past `reach` take the colour of the end.
+diverging_fill <- function(name, reach, ...) {
+  ggplot2::scale_fill_gradientn(
+    name,
+    colours = c("#2166AC", "#92C5DE", "white", "#F4A582", "#B2182B"),
+    limits = c(-1, 1) * max(reach, .Machine$double.xmin, na.rm = TRUE),
+    oob = clamp,
+    na.value = "grey80",
+    ...
+  )
+}
+
+clamp <- function(x, range) {
+  pmin(pmax(x, range[1]), range[2])
 }
 
 plot_no_boxes <- function() {

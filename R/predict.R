@@ -1,10 +1,17 @@
 #' Use a summary as a model
 #'
 #' A summary fits each cell with its baseline plus the greatest excess among the boxes that hold it.
-#' With a baseline by cell, that can pass 1.
+#' With a baseline by cell, that can pass 1. The other families of [boxclust()] fit a cell with its
+#' mean under their model, in the data's units. On a log scale, that is its geometric mean.
+#'
+#' @section Exposure:
+#' If the data's formula had an `offset()`, it is computed on `newdata` as in [glm()], and each row
+#' has its own fitted count and residual. Without `newdata`, a cell has the exposure that it had in
+#' the fit, and is `NA` if it had none.
 #'
 #' @section Residuals of new data:
 #' Fitted values and residuals are in the units of the tensor, after `aggregate` and `transform`.
+#' A residual is the value less the fitted one, in every family.
 #' `augment()` applies both to the response, so each row gets the residual of its cell. Where the
 #' tensor came from an array, the response is a column `value` or `Freq`. Otherwise, a column
 #' `value` that stands in for the response is taken to be in the tensor's units already.
@@ -24,10 +31,12 @@
 #' * `predict()` gives a number for each row of `newdata`, or without it the same as `fitted()`.
 #' * `fitted()` and `residuals()` give arrays, up to [the limit][boxclust-limits]. The residual of
 #'   an unobserved cell is `NA`.
-#' * `deviance()` gives the residual sum of squares, and `nobs()` the number of observed cells.
+#' * `deviance()` gives the residual sum of squares in the fuzzy family, and otherwise the deviance.
+#'   `nobs()` gives the number of observed cells.
 #' * `tidy()` gives the table of boxes, as [as.data.frame()][box_summary] does.
-#' * `glance()` gives one row: `method`, `boxes`, `elbow`, `null_rss`, `rss`, `explained` and
-#'   `nobs`.
+#' * `glance()` gives one row: `method`, `boxes`, `elbow`, `null_rss`, `rss`, `explained`, `nobs`,
+#'   `family` and `baseline` (as they were settled), `null_deviance` and `deviance`. `null_rss` and
+#'   `rss` are `NA` outside the fuzzy family.
 #' * `augment()` gives `newdata`, or the tensor's [listed cells][box_tensor-methods], with
 #'   `.fitted`, `.box` (the box that fits the row, or `NA`) and, if the rows' values are known,
 #'   `.resid`. A tibble stays one.
@@ -42,31 +51,38 @@
 predict.box_summary <- function(object, newdata = NULL, ...) {
   check_dots(...)
   if (is.null(newdata)) {
-    predict_array(object, FALSE)
-  } else {
-    model <- model_of(object)
-    predict_rows(model, locate_rows(model$tensor, newdata, parent.frame()))$fitted
+    return(predict_array(model_of(object), FALSE))
   }
+  model <- model_of(object)
+  tensor <- model$tensor
+  fitted <- predict_rows(model, locate_rows(tensor, newdata, parent.frame()))$fitted
+  if (is.null(tensor$exposure)) {
+    return(fitted)
+  }
+  fitted * replay_exposure(tensor$recipe, newdata, parent.frame())
 }
 
 # A summary as src/glue_model.cpp reads it.
-model_of <- function(fit) {
-  parts <- summary_parts(fit)
+model_of <- function(fit, parts = summary_parts(fit)) {
   list(
     tensor = parts$tensor,
-    baseline = parts$settings$baseline,
+    baseline = parts$baseline,
+    model = parts$model,
     excess = parts$figures$excess,
     boxes = index_boxes(parts$boxes, parts$tensor$dimnames, "object")
   )
 }
 
-predict_array <- function(fit, residuals) {
-  model <- model_of(fit)
+predict_array <- function(model, residuals) {
   check_array_size(
     model$tensor$dim,
     "Use `predict()` with `newdata`, or `augment()`, for the cells that you need."
   )
-  engine(cpp_predict_array, model, residuals)
+  if (is.null(model$tensor$exposure)) {
+    return(engine(cpp_predict_array, model, residuals))
+  }
+  fitted <- engine(cpp_predict_array, model, FALSE) * exposure_array(model$tensor)
+  if (residuals) as.array(model$tensor) - fitted else fitted
 }
 
 # For each mode, a factor of the rows' labels. Its first levels are the mode's own, in their order.
@@ -109,14 +125,14 @@ predict_rows <- function(model, index) {
 #' @export
 fitted.box_summary <- function(object, ...) {
   check_dots(...)
-  predict_array(object, FALSE)
+  predict_array(model_of(object), FALSE)
 }
 
 #' @rdname predict.box_summary
 #' @export
 residuals.box_summary <- function(object, ...) {
   check_dots(...)
-  predict_array(object, TRUE)
+  predict_array(model_of(object), TRUE)
 }
 
 #' @rdname predict.box_summary
@@ -154,14 +170,19 @@ tidy.box_summary <- function(x, ...) {
 #' @export
 glance.box_summary <- function(x, ...) {
   parts <- summary_parts(x)
+  fuzzy <- parts$family == "fuzzy"
   new_data_frame(list(
     method = parts$method,
     boxes = length(x),
     elbow = find_elbow(parts),
-    null_rss = parts$null_rss,
-    rss = deviance(x),
+    null_rss = if (fuzzy) parts$null_rss else NA_real_,
+    rss = if (fuzzy) deviance(x) else NA_real_,
     explained = explained(deviance(x), parts),
-    nobs = nobs(x)
+    nobs = nobs(x),
+    family = parts$family,
+    baseline = format_baseline(parts),
+    null_deviance = parts$null_rss,
+    deviance = deviance(x)
   ))
 }
 
@@ -173,18 +194,22 @@ augment.box_summary <- function(x, newdata = NULL, data = NULL, ...) {
     fail("`newdata` and `data` are both given.", "Give one of them.")
   }
   model <- model_of(x)
+  exposed <- !is.null(model$tensor$exposure)
   data <- newdata %||% data
   if (is.null(data)) {
     data <- as.data.frame(model$tensor)
     index <- as.list(data)[-ncol(data)]
     values <- data[[ncol(data)]]
+    exposure <- if (exposed) cell_exposure(model$tensor, index) else 1
   } else {
     index <- locate_rows(model$tensor, data, parent.frame())
     values <- replay_values(model$tensor, data, lapply(index, as.character), parent.frame())
+    exposure <- if (exposed) replay_exposure(model$tensor$recipe, data, parent.frame()) else 1
   }
   rows <- predict_rows(model, index)
-  data$.fitted <- rows$fitted
-  data$.resid <- if (!is.null(values)) values - rows$fitted
+  fitted <- rows$fitted * exposure
+  data$.fitted <- fitted
+  data$.resid <- if (!is.null(values)) values - fitted
   data$.box <- rows$box
   data
 }

@@ -20,7 +20,7 @@
 #' With `layout = "wide"`, the columns of text label the rows: the first alone if it is distinct,
 #' and otherwise all of them, joined by spaces. A first column of whole numbers labels them if it is
 #' named as an id or a gene, or is distinct and unlike the other columns. `aggregate` merges rows
-#' that share a label.
+#' that share a label; without it, repeated labels and headings are made unique.
 #'
 #' @section Other formats:
 #' | `format` | A line holds | The tensor |

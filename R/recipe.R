@@ -1,7 +1,7 @@
 # A recipe says how data became a tensor, so that new data can take the same way:
 #
-# * `formula`, without its environment, and its terms `response` and `modes`. They are NULL for an
-#   array.
+# * `formula`, without its environment, and its terms `response`, `modes` and `offset`. They are
+#   NULL for an array.
 # * `columns`, `variables` and `zones`: what the terms read. See term_scope().
 # * `times`: for each mode of date-times, the instant of each element.
 # * `stages`: how values were merged and transformed. Converting a tensor again adds a stage.
@@ -14,6 +14,7 @@ new_recipe <- function(cells, options) {
     formula = formula,
     response = terms$response,
     modes = terms$modes,
+    offset = terms$offset,
     columns = terms$scope$columns,
     variables = terms$scope$variables,
     zones = terms$scope$zones,
@@ -106,7 +107,12 @@ replay_values <- function(tensor, data, labels, env) {
   if (is.null(values)) {
     return(listed)
   }
-  replay_stages(recipe$stages, as.double(check_values(values, "The response")), labels)
+  stages <- recipe$stages
+  # A row with an exposure of its own is compared with its own value, not with its cell's sum.
+  if (!is.null(tensor$exposure)) {
+    stages <- lapply(stages, replace, "aggregate", list(NULL))
+  }
+  replay_stages(stages, as.double(check_values(values, "The response")), labels)
 }
 
 replay_stages <- function(stages, values, labels) {

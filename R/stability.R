@@ -7,7 +7,8 @@
 #' This measures the search, not sampling error: the data stays the same. So a search that draws
 #' nothing, as [getf()] or [nclusterbox()] with no tie among its starts, gives 1 for its own boxes.
 #' If `fit` came from all starts, from given starts, or from [box_select()] or [box_fit()], the
-#' refits are those of [nclusterbox()] with 1,000 starts.
+#' refits are those of [nclusterbox()] with 1,000 starts or, outside the fuzzy family, of
+#' [boxclust()].
 #'
 #' @param fit A [box_summary].
 #' @param times A whole number of refits.
@@ -56,8 +57,11 @@ refit <- function(parts, threads) {
     settings$starts <- parts$settings$starts
   }
   method <- switch(parts$method, boxclust = "boxclust", getf = "getf", "nclusterbox")
-  if (method == "getf") {
-    settings$baseline <- NULL
+  if (parts$family != "fuzzy") {
+    method <- "boxclust"
+  } else if (method != "boxclust") {
+    settings$family <- NULL
+    settings$baseline <- if (method != "getf") parts$baseline
   }
   suppressMessages(
     do.call(method, c(list(quote(parts$tensor)), settings, threads = threads)),

@@ -3,8 +3,9 @@
 #' [nclusterbox()] is `box_starts()`, `box_climb()` and `box_select()` in a row. Call them yourself
 #' to use other starts, to pool the boxes of several runs, or to carry boxes from one tensor to
 #' another, which goes by label. `box_fit()` selects nothing: it measures the boxes that you give.
-#' It alone takes anything that [as_box_tensor()] does. For values outside \[0, 1\], its `baseline`
-#' may be any number, and one by cell has no upper bound and needs values from 0 up.
+#' It alone takes anything that [as_box_tensor()] does, and the families and baselines of
+#' [boxclust()]. It tests nothing, so it fits values in \[0, 1\] in the fuzzy family, against their
+#' mean, unless it is told otherwise.
 #'
 #' @param n A whole number or `Inf`: how many starts to keep, the most promising ones.
 #' @param type A string. `"cell"` gives the cells furthest above the baseline. `"slice"` gives, for
@@ -15,6 +16,9 @@
 #' @param starts,boxes A summary or a list of boxes. A box is a list with a vector of labels for
 #'   each mode. `starts` may also be a number of cells. For undirected modes, a box's vertices are
 #'   those that it has in either.
+#' @param family A string: a family of [boxclust()], or `"auto"`.
+#' @param baseline `"mean"`, `"slices"`, `"independence"` or a number from 0 to 1. `box_fit()` takes
+#'   any that [boxclust()] does.
 #' @inheritParams nclusterbox
 #' @return `box_starts()` and `box_climb()` give a list of boxes; the latter has the distinct local
 #'   maxima, best first. `box_select()` and `box_fit()` give a [box_summary]. Of two equally good
@@ -130,12 +134,18 @@ box_select <- function(
 
 #' @rdname steps
 #' @export
-box_fit <- function(x, boxes, ..., baseline = "mean", threads = getOption("boxclust.threads", 2)) {
+box_fit <- function(
+  x,
+  boxes,
+  ...,
+  family = "auto",
+  baseline = "auto",
+  threads = getOption("boxclust.threads", 2)
+) {
+  settings <- list(family = check_family(family), baseline = check_family_baseline(baseline))
   tensor <- tensor_argument(x, ..., .fuzzy = FALSE, .threads = threads)
-  refuse_exposure(tensor$exposure)
-  check_value_size(tensor)
-  settings <- list(baseline = check_baseline(baseline, inherits(tensor, "fuzzy_tensor")))
+  request <- model_request(settings, tensor)
   given <- index_boxes(as_boxes(boxes), tensor$dimnames, "boxes")
-  result <- engine(cpp_fit, tensor, settings$baseline, given, threads = threads)
+  result <- engine(cpp_fit_family, tensor, request, given, NULL, threads = threads)
   new_summary(result, tensor, "box_fit", settings)
 }

@@ -6,16 +6,6 @@ method_titles <- c(
   box_fit = "Summary of given boxes"
 )
 
-describe_baseline <- function(baseline) {
-  if (is.numeric(baseline)) {
-    format_number(baseline)
-  } else if (baseline == "mean") {
-    "the mean"
-  } else {
-    baseline
-  }
-}
-
 describe_stop <- function(parts) {
   settings <- parts$settings
   none <- length(parts$boxes) == 0
@@ -28,7 +18,7 @@ describe_stop <- function(parts) {
       "Stopped because the fit is exact."
     },
     candidates = if (none) {
-      "No cell is above the baseline."
+      if (parts$family == "fuzzy") "No cell is above the baseline." else "No box improves the fit."
     } else {
       "Stopped because no candidate box was left."
     },
@@ -37,7 +27,7 @@ describe_stop <- function(parts) {
     } else {
       paste0(
         "Stopped because no other box improves the ",
-        toupper(settings$criterion %||% "rss"),
+        if (is.null(settings$criterion)) loss_name(parts$family) else toupper(settings$criterion),
         "."
       )
     },
@@ -74,20 +64,22 @@ print.box_summary <- function(x, n = 15, ...) {
     method_titles[[parts$method]],
     ": ",
     if (length(x) == 0) "no boxes" else count_of(length(x), "box explains", "boxes explain"),
-    if (length(x) > 0) paste0(" ", format_share(table$explained[length(x)]), " of the RSS")
+    if (length(x) > 0) {
+      paste0(" ", format_share(table$explained[length(x)]), " of the ", loss_name(parts$family))
+    }
   )
+  has_choice <- parts$method == "boxclust" || parts$family != "fuzzy"
   write_wrapped(
     "Data: ",
     format_dim(tensor$dim, modes),
     if (!is.null(tensor$undirected)) ", undirected",
-    "; baseline: ",
-    describe_baseline(parts$settings$baseline)
+    if (!has_choice) paste("; baseline:", describe_baseline(parts))
   )
+  if (has_choice) {
+    write_wrapped("Model: ", describe_model(parts))
+  }
   if (length(x) > 0) {
-    figures <- list(
-      density = sprintf("%.3f", table$density),
-      explained = format_share(table$explained)
-    )
+    figures <- c(format_levels(table, parts), list(explained = format_share(table$explained)))
     figures$p <- if (!is.null(table$p_value)) {
       ifelse(table$p_value < 1e-9, "<1e-9", sprintf("%.1g", table$p_value))
     }
@@ -97,35 +89,61 @@ print.box_summary <- function(x, n = 15, ...) {
     writeLines("")
   }
   write_wrapped(
-    if (length(x) > 1) paste0(describe_elbow(find_elbow(parts)), " "),
+    if (length(x) > 1) paste0(describe_elbow(find_elbow(parts), parts$family), " "),
     describe_stop(parts)
   )
   invisible(x)
+}
+
+# The printed columns that tell how high each box is.
+format_levels <- function(table, parts) {
+  if (parts$family == "fuzzy") {
+    return(list(density = sprintf("%.3f", table$density)))
+  }
+  name <- effect_name(parts)
+  columns <- lapply(table[c("density", "expected", "effect")], format_level)
+  if (name == "difference") {
+    columns$effect <- sub("^([0-9])", "+\\1", columns$effect)
+  }
+  stats::setNames(columns, c("observed", "expected", if (name == "ratio") name else "diff"))
+}
+
+# Three digits, in a few characters at any size.
+format_level <- function(x) {
+  plain <- is.finite(x) & abs(x) >= 1e-3 & abs(x) < 1e6
+  digits <- ifelse(plain, pmax(2 - floor(log10(abs(signif(x, 3)))), 0), 0)
+  ifelse(plain, sprintf("%.*f", as.integer(digits), x), sprintf("%.3g", x))
 }
 
 #' @rdname box_summary
 #' @export
 summary.box_summary <- function(object, ...) {
   parts <- summary_parts(object, "object")
-  structure(
-    list(
-      method = parts$method,
-      settings = parts$settings,
-      data = summary(parts$tensor),
-      boxes = as.data.frame(object),
-      null_rss = parts$null_rss,
-      elbow = find_elbow(parts),
-      stop = describe_stop(parts)
-    ),
-    class = "summary.box_summary"
+  facts <- list(
+    method = parts$method,
+    settings = parts$settings,
+    family = parts$family,
+    model = describe_model(parts),
+    data = summary(parts$tensor),
+    boxes = as.data.frame(object),
+    elbow = find_elbow(parts),
+    stop = describe_stop(parts)
   )
+  facts[[paste0("null_", tolower(loss_name(parts$family)))]] <- parts$null_rss
+  structure(facts, class = "summary.box_summary")
 }
 
 #' @export
 print.summary.box_summary <- function(x, n = 10, ...) {
   settings <- vapply(
     x$settings,
-    function(value) if (is.list(value)) count_of(length(value), "box", "boxes") else format(value),
+    function(value) {
+      if (is.list(value)) {
+        count_of(length(value), "box", "boxes")
+      } else {
+        paste(format(value), collapse = " ")
+      }
+    },
     ""
   )
   write_wrapped(
@@ -134,24 +152,31 @@ print.summary.box_summary <- function(x, n = 10, ...) {
     paste(names(settings), "=", settings, collapse = ", ")
   )
   print(x$data)
+  if (x$method %in% c("boxclust", "box_fit")) {
+    write_wrapped("Model: ", x$model)
+  }
   count <- nrow(x$boxes)
+  fuzzy <- x$family == "fuzzy"
+  losses <- if (fuzzy) c(x$null_rss, x$boxes$rss) else c(x$null_deviance, x$boxes$deviance)
   write_wrapped(
-    "RSS ",
-    format(x$null_rss, digits = 6),
+    if (fuzzy) "RSS " else "Deviance ",
+    format(losses[1], digits = 6),
     " with no box",
     if (count > 0) {
       paste0(
         ", ",
-        format(x$boxes$rss[count], digits = 6),
+        format(losses[count + 1], digits = 6),
         " with ",
         count_of(count, "box", "boxes"),
         ". ",
-        describe_elbow(x$elbow)
+        describe_elbow(x$elbow, x$family)
       )
     }
   )
   if (count > 0) {
     shown <- utils::head(x$boxes, check_count(n))
+    # Some columns follow from the others, and would not fit on the line.
+    shown[if (fuzzy) c("expected", "effect") else c("excess", "gain")] <- NULL
     sized <- startsWith(names(shown), "size_")
     size <- do.call(paste, c(unname(shown[sized]), sep = "x"))
     writeLines("")

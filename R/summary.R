@@ -3,8 +3,11 @@
 #' Every fitting function returns a `box_summary`. It behaves as a list of boxes, in order of
 #' selection, so that its first few are a good shorter summary. `fit[[i]]` is a list of labels named
 #' by mode, and `length()`, `head()` and `lapply()` work as on any list. `fit[i]` is a summary
-#' again, with its own residual sum of squares (RSS). `c()` pools the boxes of several summaries.
+#' again, fitted with those boxes alone. `c()` pools the boxes of several summaries.
 #' The boxes of an undirected summary stay undirected through `c()` and `as.list()`.
+#'
+#' The *loss* is the residual sum of squares (RSS) in the fuzzy family, and the deviance in the
+#' other families of [boxclust()]. There the margins are refitted for each number of boxes.
 #'
 #' A summary is plain R data that holds its tensor, so [saveRDS()] keeps it whole.
 #'
@@ -20,15 +23,22 @@
 #'   | `box` | Its rank |
 #'   | `size_<mode>` | Its number of elements in each mode |
 #'   | `area` | Its number of observed cells |
-#'   | `density` | Their mean |
-#'   | `excess` | Their mean above the baseline |
-#'   | `gain` | The fall in RSS that it adds to the boxes before it |
-#'   | `rss`, `explained` | The RSS up to it, and the share of the RSS with no box that is gone |
+#'   | `density` | Their mean, which the likelihood families print as `observed` |
+#'   | `expected` | Their mean under the baseline |
+#'   | `excess` | `density` less `expected`, which is negative for a box that is down |
+#'   | `effect` | Their ratio for counts, 0/1 or binomial data and a log scale; else `excess` |
+#'   | `gain` | The fall in loss that it adds to the boxes before it |
+#'   | `rss` or `deviance` | The loss up to it |
+#'   | `explained` | The share of the loss with no box that is gone |
 #'   | `p_value` | From [boxclust()]: see there |
 #'   | `error` | From [getf()]: the share of wrong cells in the Boolean reconstruction up to it |
 #'
-#'   `summary()` gives a list with that table as `boxes`, and `method`, `settings`, `stop`,
-#'   `elbow` (`NA` if there is none), `null_rss` and `data`, the summary of the tensor.
+#'   On a log scale, the ratio is that of geometric means, and `expected` is `density` over it. A
+#'   ratio to a baseline of 0 is `NA`.
+#'
+#'   `summary()` gives a list with that table as `boxes`, and `method`, `settings`, `family`,
+#'   `model` (in words), `stop`, `elbow` (`NA` if there is none), `null_rss` or `null_deviance`,
+#'   and `data`, the summary of the tensor.
 #' @seealso [box_members()], [plot.box_summary()], [predict.box_summary()], [box_jaccard()].
 #' @examples
 #' set.seed(1)
@@ -39,9 +49,10 @@
 #' @name box_summary
 NULL
 
-summary_format <- 1L
+summary_format <- 2L
 
-# `result` comes from the engine; `extra` has more columns for the table.
+# `result` comes from the engine; `extra` has more columns for the table. `settings` are as they
+# were asked for, and `family` and `baseline` as they were settled. `rss` is the loss in any family.
 new_summary <- function(result, tensor, method, settings, extra = list()) {
   parts <- list(
     format = summary_format,
@@ -49,11 +60,15 @@ new_summary <- function(result, tensor, method, settings, extra = list()) {
     tensor = tensor,
     method = method,
     settings = settings,
+    family = result[["family"]] %||% "fuzzy",
+    baseline = result[["baseline"]] %||% settings$baseline,
+    model = result[["model"]],
     stop = result$stop,
     candidates = result$candidates,
     null_rss = result$rss[1],
     figures = c(result[c("area", "density", "excess")], list(rss = result$rss[-1]), extra)
   )
+  parts$figures$effect <- result[["effect"]]
   structure(result$boxes, parts = parts, class = "box_summary")
 }
 
@@ -68,13 +83,14 @@ summary_parts <- function(x, arg = "x") {
       "To make one of your own boxes, use `box_fit()`."
     )
   }
-  parts <- attr(x, "parts", exact = TRUE)
+  parts <- migrate_summary(attr(x, "parts", exact = TRUE))
   sound <- is.list(x) &&
     is.list(parts) &&
     check_format(parts[["format"]], summary_format, "summary") &&
     identical(bare_vector(x), parts[["boxes"]]) &&
     has_sound_figures(parts) &&
-    has_sound_settings(parts)
+    has_sound_settings(parts) &&
+    has_sound_model(parts)
   if (!sound) {
     fail(
       "The summary is damaged, or its boxes were edited.",
@@ -82,6 +98,18 @@ summary_parts <- function(x, arg = "x") {
     )
   }
   parts$tensor <- check_tensor(parts[["tensor"]])
+  parts
+}
+
+# Format 1 had only the fuzzy family, and no setting that was left to the data.
+migrate_summary <- function(parts) {
+  if (is.list(parts) && identical(parts[["format"]], 1L) && is.list(parts[["settings"]])) {
+    parts[c("format", "family", "baseline", "model")] <-
+      list(summary_format, "fuzzy", parts$settings[["baseline"]], NULL)
+    if (identical(parts[["method"]], "boxclust")) {
+      parts$settings$family <- "fuzzy"
+    }
+  }
   parts
 }
 
@@ -97,9 +125,31 @@ has_sound_figures <- function(parts) {
 
 has_sound_settings <- function(parts) {
   is.list(parts[["settings"]]) &&
-    !is.null(check_baseline(parts$settings[["baseline"]], fuzzy = FALSE)) &&
+    !is.null(check_family_baseline(parts$settings[["baseline"]])) &&
     isTRUE(parts[["method"]] %in% names(method_titles)) &&
     is_string(parts[["stop"]])
+}
+
+# The engine checks the rest of `model` when it reads it.
+has_sound_model <- function(parts) {
+  baseline <- parts[["baseline"]]
+  is_level <- is_number(baseline) || isTRUE(baseline %in% c("mean", "slices", "independence"))
+  if (identical(parts[["family"]], "fuzzy")) {
+    return(is_level && is.null(parts[["model"]]))
+  }
+  model <- parts[["model"]]
+  isTRUE(parts[["family"]] %in% names(family_titles)) &&
+    (is_level || is.list(baseline) && all(vapply(baseline, is.integer, NA))) &&
+    is.list(model) &&
+    has_sound_effects(model[["effects"]], parts)
+}
+
+has_sound_effects <- function(effects, parts) {
+  is.double(effects) &&
+    length(effects) == length(parts$boxes) &&
+    "effect" %in% names(parts$figures) &&
+    identical(parts$model[["family"]], parts$family) &&
+    is_number(parts$model[["size"]])
 }
 
 #' @rdname box_summary
@@ -113,10 +163,13 @@ has_sound_settings <- function(parts) {
   boxes <- index_boxes(parts$boxes[picked], parts$tensor$dimnames, "x")
   result <- if (parts$method == "getf") {
     engine(cpp_fit_boolean, parts$tensor, boxes)
+  } else if (parts$family == "fuzzy") {
+    engine(cpp_fit, parts$tensor, parts$baseline, boxes)
   } else {
-    engine(cpp_fit, parts$tensor, parts$settings$baseline, boxes)
+    request <- c(parts[c("family", "baseline")], parts$model["logged"])
+    engine(cpp_fit_family, parts$tensor, request, boxes, parts$model$effects[picked])
   }
-  result$stop <- "subset"
+  result[c("stop", "baseline")] <- list("subset", parts$baseline)
   extra <- list()
   extra$p_value <- parts$figures$p_value[picked]
   extra$error <- result$error
@@ -155,12 +208,15 @@ as.data.frame.box_summary <- function(
   new_data_frame(c(
     list(box = seq_along(x)),
     stats::setNames(sizes, paste0("size_", modes)),
-    figures[c("area", "density", "excess")],
+    figures[c("area", "density")],
     list(
-      gain = -diff(c(parts$null_rss, figures$rss)),
-      rss = figures$rss,
-      explained = explained(figures$rss, parts)
+      expected = figures$density - figures$excess,
+      excess = figures$excess,
+      effect = box_effects(parts),
+      gain = -diff(c(parts$null_rss, figures$rss))
     ),
+    stats::setNames(list(figures$rss), tolower(loss_name(parts$family))),
+    list(explained = explained(figures$rss, parts)),
     figures[intersect(c("p_value", "error"), names(figures))]
   ))
 }
@@ -169,7 +225,7 @@ explained <- function(rss, parts) {
   if (parts$null_rss > 0) 1 - rss / parts$null_rss else 0 * rss
 }
 
-#' The bend of the RSS curve
+#' The bend of the RSS or deviance curve
 #'
 #' The boxes after the elbow each improve the fit much less than those before it, so it is a good
 #' place to stop reading.
@@ -208,6 +264,10 @@ find_elbow <- function(parts) {
   if (bends[at] >= min(2 * usual, 5)) at else NA_integer_
 }
 
-describe_elbow <- function(elbow) {
-  if (is.na(elbow)) "The RSS curve has no elbow." else paste0("The elbow is at box ", elbow, ".")
+describe_elbow <- function(elbow, family) {
+  if (is.na(elbow)) {
+    paste("The", loss_name(family), "curve has no elbow.")
+  } else {
+    paste0("The elbow is at box ", elbow, ".")
+  }
 }

@@ -5,13 +5,13 @@ list_cells <- function(x, options) {
   }
   if (!is.null(options$formula)) {
     fail(
-      paste0("`formula` needs a data frame, and the data is a ", class(x)[1], "."),
+      paste0("`formula` needs a data frame, and the data is ", with_article(class(x)[1]), "."),
       "Drop `formula`, or convert the data with `as.data.frame()`."
     )
   }
   if (!is.null(options$layout)) {
     fail(
-      paste0("`layout` is for a data frame, and the data is a ", class(x)[1], "."),
+      paste0("`layout` is for a data frame, and the data is ", with_article(class(x)[1]), "."),
       "Drop `layout`."
     )
   }

@@ -46,7 +46,12 @@ has_sound_fields <- function(x) {
   all(fields %in% names(x)) &&
     has_sound_labels(x) &&
     is_sound_recipe(x[["recipe"]]) &&
+    is_sound_exposure(x$exposure) &&
     (identical(x$absent, 0) || identical(x$absent, NA_real_))
+}
+
+is_sound_exposure <- function(exposure) {
+  is.null(exposure) || is.list(exposure) && identical(names(exposure), c("index", "values"))
 }
 
 is_sound_recipe <- function(recipe) {

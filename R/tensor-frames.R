@@ -65,18 +65,16 @@ long_table_cells <- function(table, value, options) {
 # The columns at `values` are a matrix, whose rows the others label.
 wide_cells <- function(table, values, options) {
   rows <- wide_rows(table, setdiff(seq_along(table$names), values))
+  # Rows of one label stay apart, in their own order, unless `aggregate` merges them.
+  order <- order(rows$codes)
+  merges <- !is.null(options$aggregate) && anyDuplicated(rows$codes)
+  if (!merges) {
+    rows$dimnames[[1]] <- rows$dimnames[[1]][rows$codes[order]]
+  }
   dimnames <- c(rows$dimnames, list(table$names[values]))
   dimnames <- complete_dimnames(dimnames, lengths(dimnames))
-  order <- order(rows$codes)
   numbers <- lapply(values, function(column) as.double(table$numbers(column, must = TRUE))[order])
-  index <- if (anyDuplicated(rows$codes)) {
-    if (is.null(options$aggregate)) {
-      label <- quote_text(dimnames[[1]][rows$codes[anyDuplicated(rows$codes)]])
-      fail(
-        paste0("Two rows of the wide table have the same label, ", label, "."),
-        "Make the labels distinct, or merge the rows with `aggregate`."
-      )
-    }
+  index <- if (merges) {
     list(rep(rows$codes[order], length(values)), rep(seq_along(values), each = table$rows))
   }
   new_cells(dimnames, unlist(numbers, use.names = FALSE), index)

@@ -21,6 +21,9 @@
 #'   If each edge joins the two values of a logical vertex attribute `type`, the modes are those two
 #'   sets.
 #'
+#' Repeated names in an array or a wide table are made unique, as by [make.unique()], with a
+#' message. With `aggregate`, the rows of a wide table that share a label are merged instead.
+#'
 #' A factor's levels are the elements of its mode, used or not. Other columns give their distinct
 #' values in natural order (`"a2"` before `"a10"`). Neither the order of the rows nor the form of
 #' the data changes the cells. A value that passes \[0, 1\] only by rounding error, up to 1e-12, is

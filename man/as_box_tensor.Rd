@@ -82,6 +82,9 @@ If each edge joins the two values of a logical vertex attribute \code{type}, the
 sets.
 }
 
+Repeated names in an array or a wide table are made unique, as by \code{\link[=make.unique]{make.unique()}}, with a
+message. With \code{aggregate}, the rows of a wide table that share a label are merged instead.
+
 A factor's levels are the elements of its mode, used or not. Other columns give their distinct
 values in natural order (\code{"a2"} before \code{"a10"}). Neither the order of the rows nor the form of
 the data changes the cells. A value that passes [0, 1] only by rounding error, up to 1e-12, is

@@ -2,7 +2,7 @@
 % Please edit documentation in R/summary.R
 \name{box_elbow}
 \alias{box_elbow}
-\title{The bend of the RSS curve}
+\title{The bend of the RSS or deviance curve}
 \usage{
 box_elbow(fit)
 }

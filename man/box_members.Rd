@@ -16,6 +16,7 @@ box_factors(fit)
 \code{box_members()} gives a data frame with a row for each element of each box: \code{box},
 \code{mode}, \code{element} and, for a summary, \code{mean}. That is the element's own mean inside the box:
 well above the box's density for its core, and about half way from the baseline for its fringe.
+Against margins, it also reflects how busy the element is.
 
 \code{box_factors()} gives a list with a logical matrix for each mode, with a row for each element
 and a column for each box. These are the factors of a Boolean CP decomposition.

@@ -10,7 +10,12 @@ box_simulate(
   size = NULL,
   observations = NULL,
   flip = NULL,
-  density = NULL
+  density = NULL,
+  family = "fuzzy",
+  mean = NULL,
+  effect = NULL,
+  spread = NULL,
+  theta = NULL
 )
 }
 \arguments{
@@ -30,15 +35,42 @@ flipped.}
 
 \item{density}{A number from 0 to 1, or \code{NULL}: instead of \code{size}, each element joins each box by
 chance, so that this share of the cells is in a box on average. No side is left empty.}
+
+\item{family}{A string: \code{"fuzzy"}, \code{"binomial"}, \code{"poisson"}, \code{"negbin"} or \code{"gaussian"}.
+\code{observations} and \code{flip} are for the first, and the arguments below for the others.}
+
+\item{mean}{A number: the mean of a cell of average elements, outside the boxes. \code{NULL} is 0.1 if
+binomial, 5 for counts and 0 if Gaussian.}
+
+\item{effect}{A number from 0 up: a ratio, or a number of standard deviations if Gaussian. \code{NULL}
+is 20 if binomial, 3 for counts and 1.5 if Gaussian.}
+
+\item{spread}{A number from 0 to 5: how uneven the margins are. \code{NULL} is 1.}
+
+\item{theta}{A positive number: the size of the negative binomial. \code{NULL} is 5.}
 }
 \value{
-A list with \code{tensor}, a \code{fuzzy_tensor}, and \code{truth}, the list of planted boxes.
+A list with \code{tensor}, a \code{box_tensor}, and \code{truth}, the list of planted boxes.
 }
 \description{
 Draws a tensor of zeros with boxes of ones, which may overlap, and adds noise. The defaults are
 the experiment in section 6.1 of the NclusterBox paper. With \code{density} and \code{flip} it is the
 experiment in the appendix of the GETF paper.
 }
+\section{Other families}{
+
+These draw from the models of \code{\link[=boxclust]{boxclust()}}, with uneven margins. For counts, a cell's mean is
+\code{mean} times a weight for each of its elements, and times \code{effect} if it is in a box. The weights
+of a mode are lognormal, with \code{spread} as their \code{sdlog}, and are scaled to a mean of 1. Poisson
+counts come as a table would, so that \code{\link[=boxclust]{boxclust()}} takes them as such. A binomial cell tells
+whether such a count is above 0, and a box multiplies its odds.
+
+A Gaussian cell is \code{mean}, plus a normal effect of standard deviation \code{spread} for each of its
+elements, plus normal noise. The noise's standard deviation is lognormal by element of the first
+mode, with an \code{sdlog} of \code{spread / 2}. Odd boxes add \code{effect} times that, and even ones take it
+away.
+}
+
 \examples{
 set.seed(1)
 planted <- box_simulate(c(user = 60, item = 40, week = 20), boxes = 3, size = c(10, 8, 4))
@@ -46,4 +78,7 @@ planted$truth
 box_quality(head(nclusterbox(planted$tensor), 3), planted$truth)
 
 box_simulate(c(50, 50), boxes = 5, density = 0.1, flip = 0.01)$tensor
+
+counts <- box_simulate(c(100, 80), boxes = 2, size = 15, family = "negbin", effect = 4)
+box_quality(boxclust(counts$tensor), counts$truth)
 }

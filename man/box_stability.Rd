@@ -33,7 +33,8 @@ paper. A box near 1 is found every time. A low one owes much to the luck of the 
 This measures the search, not sampling error: the data stays the same. So a search that draws
 nothing, as \code{\link[=getf]{getf()}} or \code{\link[=nclusterbox]{nclusterbox()}} with no tie among its starts, gives 1 for its own boxes.
 If \code{fit} came from all starts, from given starts, or from \code{\link[=box_select]{box_select()}} or \code{\link[=box_fit]{box_fit()}}, the
-refits are those of \code{\link[=nclusterbox]{nclusterbox()}} with 1,000 starts.
+refits are those of \code{\link[=nclusterbox]{nclusterbox()}} with 1,000 starts or, outside the fuzzy family, of
+\code{\link[=boxclust]{boxclust()}}.
 }
 \examples{
 set.seed(1)

@@ -33,26 +33,36 @@
    \code{box} \tab Its rank \cr
    \verb{size_<mode>} \tab Its number of elements in each mode \cr
    \code{area} \tab Its number of observed cells \cr
-   \code{density} \tab Their mean \cr
-   \code{excess} \tab Their mean above the baseline \cr
-   \code{gain} \tab The fall in RSS that it adds to the boxes before it \cr
-   \code{rss}, \code{explained} \tab The RSS up to it, and the share of the RSS with no box that is gone \cr
+   \code{density} \tab Their mean, which the likelihood families print as \code{observed} \cr
+   \code{expected} \tab Their mean under the baseline \cr
+   \code{excess} \tab \code{density} less \code{expected}, which is negative for a box that is down \cr
+   \code{effect} \tab Their ratio for counts, 0/1 or binomial data and a log scale; else \code{excess} \cr
+   \code{gain} \tab The fall in loss that it adds to the boxes before it \cr
+   \code{rss} or \code{deviance} \tab The loss up to it \cr
+   \code{explained} \tab The share of the loss with no box that is gone \cr
    \code{p_value} \tab From \code{\link[=boxclust]{boxclust()}}: see there \cr
    \code{error} \tab From \code{\link[=getf]{getf()}}: the share of wrong cells in the Boolean reconstruction up to it \cr
 }
 
 
-\code{summary()} gives a list with that table as \code{boxes}, and \code{method}, \code{settings}, \code{stop},
-\code{elbow} (\code{NA} if there is none), \code{null_rss} and \code{data}, the summary of the tensor.
+On a log scale, the ratio is that of geometric means, and \code{expected} is \code{density} over it. A
+ratio to a baseline of 0 is \code{NA}.
+
+\code{summary()} gives a list with that table as \code{boxes}, and \code{method}, \code{settings}, \code{family},
+\code{model} (in words), \code{stop}, \code{elbow} (\code{NA} if there is none), \code{null_rss} or \code{null_deviance},
+and \code{data}, the summary of the tensor.
 }
 \description{
 Every fitting function returns a \code{box_summary}. It behaves as a list of boxes, in order of
 selection, so that its first few are a good shorter summary. \code{fit[[i]]} is a list of labels named
 by mode, and \code{length()}, \code{head()} and \code{lapply()} work as on any list. \code{fit[i]} is a summary
-again, with its own residual sum of squares (RSS). \code{c()} pools the boxes of several summaries.
+again, fitted with those boxes alone. \code{c()} pools the boxes of several summaries.
 The boxes of an undirected summary stay undirected through \code{c()} and \code{as.list()}.
 }
 \details{
+The \emph{loss} is the residual sum of squares (RSS) in the fuzzy family, and the deviance in the
+other families of \code{\link[=boxclust]{boxclust()}}. There the margins are refitted for each number of boxes.
+
 A summary is plain R data that holds its tensor, so \code{\link[=saveRDS]{saveRDS()}} keeps it whole.
 }
 \examples{

@@ -5,12 +5,15 @@
 \alias{boxclust-package}
 \title{boxclust: Summarize Boolean and Fuzzy Tensors with Dense Boxes}
 \description{
-boxclust turns a large Boolean or fuzzy tensor into a short ranked list of dense boxes. A
-\emph{tensor} has \emph{modes}, each with labelled \emph{elements}. A \emph{box} is a subset of each mode. Its \emph{area}
-is its number of observed cells, its \emph{density} their mean, and its \emph{excess} their mean above the
-\emph{baseline}. A \emph{summary} is an ordered list of boxes.
+boxclust turns a large tensor of counts, measurements, or Boolean or fuzzy values into a short
+ranked list of boxes that stand out.
+
+A \emph{tensor} has \emph{modes}, each with labelled \emph{elements}. A \emph{box} is a subset of each mode. Its
+\emph{area} is its number of observed cells, its \emph{density} their mean, and its \emph{excess} their mean
+above the \emph{baseline}, which is what a cell is expected to hold outside any box. The \emph{family} says
+what kind of numbers the cells are. A \emph{summary} is an ordered list of boxes.
 \itemize{
-\item Data in: \code{\link[=as_fuzzy_tensor]{as_fuzzy_tensor()}}, \code{\link[=read_tensor]{read_tensor()}}, \code{\link[=box_simulate]{box_simulate()}}.
+\item Data in: \code{\link[=as_box_tensor]{as_box_tensor()}}, \code{\link[=read_tensor]{read_tensor()}}, \code{\link[=box_simulate]{box_simulate()}}.
 \item Fitting: \code{\link[=boxclust]{boxclust()}}, the published \code{\link[=nclusterbox]{nclusterbox()}} and its \link{steps}, and \code{\link[=getf]{getf()}}.
 \item Results: \link{box_summary}, \link[=plot.box_summary]{plot()}, \code{\link[=box_members]{box_members()}},
 \link[=predict.box_summary]{predict()}, \code{\link[=box_jaccard]{box_jaccard()}}, \code{\link[=box_stability]{box_stability()}}.

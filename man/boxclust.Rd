@@ -2,29 +2,34 @@
 % Please edit documentation in R/boxclust.R
 \name{boxclust}
 \alias{boxclust}
-\title{Summarize a tensor with dense boxes}
+\title{Summarize a tensor with boxes that stand out}
 \usage{
 boxclust(
   x,
   ...,
   max_boxes = 20,
   alpha = 0.05,
-  baseline = "mean",
+  family = "auto",
+  baseline = "auto",
   effort = 1,
   threads = getOption("boxclust.threads", 2)
 )
 }
 \arguments{
-\item{x}{Anything that \code{\link[=as_fuzzy_tensor]{as_fuzzy_tensor()}} takes, or a formula, with its data frame as \code{data}.}
+\item{x}{Anything that \code{\link[=as_box_tensor]{as_box_tensor()}} takes, or a formula, with its data frame as \code{data}.}
 
-\item{...}{Arguments for \code{\link[=as_fuzzy_tensor]{as_fuzzy_tensor()}}, such as \code{transform} or \code{undirected}.}
+\item{...}{Arguments for \code{\link[=as_box_tensor]{as_box_tensor()}}, such as \code{absent} or \code{undirected}.}
 
 \item{max_boxes}{A whole number: the most boxes to return. \code{Inf} stands for the limit, 1,000.}
 
 \item{alpha}{A number above 0 and up to 1: the greatest p-value of a box that is kept. \code{1} keeps
-every box and member that lowers the RSS.}
+every box and member that lowers the loss.}
 
-\item{baseline}{\code{"mean"}, \code{"slices"}, \code{"independence"} or a number from 0 to 1.}
+\item{family}{A string: \code{"auto"}, \code{"fuzzy"}, \code{"binomial"}, \code{"poisson"}, \code{"negbin"} or
+\code{"gaussian"}.}
+
+\item{baseline}{A string (\code{"auto"}, \code{"mean"}, \code{"slices"} or \code{"independence"}), a number in the
+data's units, or a one-sided formula of modes.}
 
 \item{effort}{A number from 0.01 to 1,000. The search takes about that many times as long, and
 more of it fits a little better.}
@@ -35,55 +40,96 @@ more of it fits a little better.}
 A \link{box_summary} whose table has a \code{p_value} for each box.
 }
 \description{
-Finds a short ranked list of boxes that together fit the tensor closely, and keeps only those
-that noise cannot explain.
+Finds a short ranked list of boxes whose cells stand out from a baseline, and keeps only those
+that noise cannot explain. It takes counts, measurements, ratings, and Boolean or fuzzy values as
+they are. Printing the result tells which family and baseline were used.
 }
-\details{
-The model is that of \code{\link[=nclusterbox]{nclusterbox()}}, so their residual sums of squares (RSS) compare directly.
-That method finds each box alone, and often returns near-copies. This one starts from its local
-maxima and then repeats three moves: it refits each box given the others, grows new boxes from
-the residuals, and drops the least useful. The boxes are ranked so that each next one lowers the
-RSS most.
+\section{The model}{
+
+A cell has a baseline \eqn{b}, and a box has one effect \eqn{\beta} for all its cells. A cell in
+several boxes takes the greatest of their effects, and a cell in none has \eqn{\beta = 0}.\tabular{lll}{
+   \code{family} \tab A cell's mean \tab Loss \cr
+   \code{"fuzzy"} \tab \eqn{b + \beta} \tab The residual sum of squares (RSS), as in \code{\link[=nclusterbox]{nclusterbox()}} \cr
+   \code{"binomial"} \tab Its odds are \eqn{(e^b - 1) e^\beta} \tab Deviance \cr
+   \code{"poisson"} \tab \eqn{b e^\beta} \tab Deviance \cr
+   \code{"negbin"} \tab \eqn{b e^\beta}, with variance \eqn{\mu + \mu^2 / size} \tab Deviance \cr
+   \code{"gaussian"} \tab \eqn{b + \sigma \beta} \tab Huber's loss, linear past \eqn{1.5 \sigma} \cr
+}
+
+
+Effects are positive, except that a Gaussian box may be up or down: a cell takes the strongest
+effect of each sign, and adds the two. The Gaussian \eqn{\sigma} is estimated for each element of
+the mode where variances differ most, such as each gene, and the loss of the standardized
+residuals is reported as the deviance. The negative binomial has one size, estimated by moments.
+
+\code{family = "auto"} takes:
+\itemize{
+\item \code{"fuzzy"} for values in [0, 1], or \code{"binomial"} if they need margins (see below).
+\item \code{"poisson"} for a \link{table} or counted rows.
+\item \code{"negbin"} for other whole numbers from 0, and for amounts that are mostly zeros.
+\item \code{"gaussian"} for the rest, and for whole numbers that look like ratings or pile up at a floor.
+If none is negative and they are strongly skewed, it fits their logarithms. Asking for
+\code{"gaussian"} by name never does.
+}
+}
+
+\section{The baseline}{
+
+\itemize{
+\item \code{"independence"}: each element has a weight, and \eqn{b} is the product of a cell's weights, or
+their sum if Gaussian. An element that is merely busy then makes no box.
+\item A one-sided formula names the margins to discount, as in \code{\link[=loglin]{loglin()}}. With
+\code{~ carrier * dest + hour}, a box must be more than where each carrier flies. \code{.} stands for all
+modes.
+\item \code{"mean"}, or a number: one value for all cells. \code{"slices"} is for the fuzzy family. That
+family's baselines are those of \code{\link[=nclusterbox]{nclusterbox()}}, and are fixed before the search.
+\item \code{"auto"} is \code{"independence"}, except on values in [0, 1], where one block among zeros is
+nothing but its margins and is still wanted. There the fuzzy family is fitted against the mean,
+and each box is tested again, against margins that vary only as much as they do outside the
+boxes. Boxes that fail are dropped. If they made half of the gain or more, the binomial family
+is fitted against independence instead. With \code{alpha = 1} there is no second test.
+}
+
+Except in the fuzzy family, weights are fitted jointly with the boxes, and are shrunk towards
+their mode's mean by empirical Bayes. For counts, \code{offset(log(x))} in the data's formula
+multiplies each cell's baseline by its exposure \code{x}.
+}
+
+\section{The search}{
+
+It repeats three moves: it refits each box given the others, one mode at a time, grows new boxes
+from the residuals, and drops the least useful. The boxes are ranked so that each next one lowers
+the loss most. With \code{alpha} below 1, each member must lower the loss by more than
+\eqn{2 \phi \log((d - k) / k)}, with \eqn{k} members among the \eqn{d} elements of its mode.
+\eqn{\phi} is the mean squared residual in the fuzzy family, and otherwise 1. Binomial, negative
+binomial and Gaussian boxes have at least two members in each of the two longest modes, if those
+have over five elements, so that one element's outliers are no box.
 
 The search is random. After \code{\link[=set.seed]{set.seed()}}, the result is the same for any number of threads.
 }
+
 \section{What the p-values mean}{
 
-Cells are grouped by the value that the boxes ranked earlier fit to them and, where the baseline
-varies by cell, by their baseline. The null hypothesis is that, within each group, the observed
-values could be shuffled freely. A box's p-value is an upper bound on the chance that \emph{any} box
-of \emph{any} size would then stand out as much: Chernoff's bound on its sum, times the number of
-boxes that could have been chosen. It thus pays for the search, and needs no further correction.
-With a baseline by cell, a box may also pass by Hoeffding's bound, under the null that cells are
-independent and their means at most the fitted ones; the smaller of the two bounds is doubled.
+A box's p-value is an upper bound on the chance that \emph{any} box of \emph{any} size would stand out as
+much from the baseline and the boxes ranked earlier: Chernoff's bound, times the number of boxes
+that could have been chosen. It thus pays for the search, and needs no further correction.
 \itemize{
-\item The bound is conservative. A large p-value does not show that a box is noise.
-\item A small p-value shows that the cells are not exchangeable, not why. Under the default baseline,
-elements that are merely busy make a significant box: use \code{baseline = "independence"} to
-discount them. Symmetric data has each value twice: use \code{undirected}.
-\item It is about the box, not each member. With \code{alpha} below 1, each member must also lower the RSS
-by more than \eqn{2 \sigma^2 \log((d - k) / k)}, with \eqn{k} members among the \eqn{d}
-elements of its mode and \eqn{\sigma^2} the mean squared residual.
-\item After the first box, the groups depend on the data, so the bound is approximate.
-}
-}
-
-\section{The model}{
-
-A cell is fitted by its baseline plus the greatest \emph{excess} among the boxes that hold it. A box's
-excess is its mean above the baseline; a box that is not above the baseline fits nothing. The
-residual sum of squares (RSS) is taken over the observed cells.
-
-The baseline is what a cell is expected to hold outside every box:
-\itemize{
-\item \code{"mean"}: the mean of the tensor.
-\item A number. A higher one gives smaller, denser boxes.
-\item \code{"slices"}: the greatest mean among the slices through the cell.
-\item \code{"independence"}: the product of those means over the overall mean to the power of one less
-than the number of modes, at most 1.
+\item Poisson: the bound is on the likelihood ratio, with margins fitted without the box. The null
+hypothesis is that of the chi-square test, so use \code{"negbin"} if counts are overdispersed.
+\item Binomial, negative binomial and Gaussian: the box must also pass a test that trusts no family.
+Cells are grouped by their elements' weights, and the null hypothesis is that their scores,
+which are bounded by their ranks, could be shuffled freely within each group. The p-value is
+the greater of the two bounds, so it holds if either null does.
+\item Fuzzy: cells are grouped by their fitted value, and the null hypothesis is that their values
+could be shuffled freely within each group. With a baseline by cell, a box may also pass by
+Hoeffding's bound, under the null that cells are independent and their means at most the fitted
+ones; the smaller of the two bounds is doubled.
 }
 
-The last two keep elements that are merely busy from making a box by themselves.
+The bound is conservative, so a large p-value does not show that a box is noise. It is about the
+box, not each member. It is approximate in that margins, groups and earlier boxes come from the
+same data. Cells that depend on each other can pass for a box: neighbours in a time series do,
+and so does symmetric data without \code{undirected}.
 }
 
 \examples{
@@ -92,6 +138,14 @@ fit <- boxclust(nyc_routes)
 fit
 fit[[1]]
 
-# Noise gives no box
-boxclust(matrix(runif(2500), 50))
+# Counts, against independence and against chosen margins
+boxclust(HairEyeColor)
+boxclust(Titanic, baseline = ~ Class * Sex * Age + Survived)
+
+# Measurements, with boxes that are up and down
+planted <- box_simulate(c(gene = 200, sample = 60), 2, 15, family = "gaussian", effect = 3)
+boxclust(planted$tensor)
+
+# Noise gives no box, however uneven its margins
+boxclust(box_simulate(c(60, 40), boxes = 0, family = "negbin")$tensor)
 }

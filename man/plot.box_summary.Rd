@@ -38,13 +38,16 @@ it, for you to add to.
 }
 \description{
 \itemize{
-\item \code{"elbow"}: the residual sum of squares after each box, with the \link[=box_elbow]{elbow} marked.
+\item \code{"elbow"}: the RSS or the deviance after each box, with the \link[=box_elbow]{elbow} marked.
 More summaries, given by name in \code{...}, are drawn beside it.
 \item \code{"heatmap"}: the data over two modes, with the elements reordered so that boxes show as blocks.
 The other modes are averaged, or one is faceted. Elements in no box are squeezed to the far
-end, and those of a long mode are averaged in bins.
-\item \code{"members"}: which elements are in which box.
-\item \code{"map"}: the boxes as points, close if they share cells, sized by area and coloured by density.
+end, and those of a long mode are averaged in bins. Outside the fuzzy family, the margins would
+hide the boxes, so colour shows how far the data is from its baseline. That takes a tensor of
+up to 10 million cells; a larger one shows its means.
+\item \code{"members"}: which elements are in which box and, if Gaussian, whether the box is up or down.
+\item \code{"map"}: the boxes as points, close if they share cells, sized by area and coloured by density
+or, outside the fuzzy family, by effect.
 }
 
 Labels are shortened, and left out where a mode has too many to read.

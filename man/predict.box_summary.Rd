@@ -43,10 +43,12 @@ gives a message. A row with a missing label, or a self-loop of undirected modes,
 \item \code{predict()} gives a number for each row of \code{newdata}, or without it the same as \code{fitted()}.
 \item \code{fitted()} and \code{residuals()} give arrays, up to \link[=boxclust-limits]{the limit}. The residual of
 an unobserved cell is \code{NA}.
-\item \code{deviance()} gives the residual sum of squares, and \code{nobs()} the number of observed cells.
+\item \code{deviance()} gives the residual sum of squares in the fuzzy family, and otherwise the deviance.
+\code{nobs()} gives the number of observed cells.
 \item \code{tidy()} gives the table of boxes, as \link[=box_summary]{as.data.frame()} does.
-\item \code{glance()} gives one row: \code{method}, \code{boxes}, \code{elbow}, \code{null_rss}, \code{rss}, \code{explained} and
-\code{nobs}.
+\item \code{glance()} gives one row: \code{method}, \code{boxes}, \code{elbow}, \code{null_rss}, \code{rss}, \code{explained}, \code{nobs},
+\code{family} and \code{baseline} (as they were settled), \code{null_deviance} and \code{deviance}. \code{null_rss} and
+\code{rss} are \code{NA} outside the fuzzy family.
 \item \code{augment()} gives \code{newdata}, or the tensor's \link[=box_tensor-methods]{listed cells}, with
 \code{.fitted}, \code{.box} (the box that fits the row, or \code{NA}) and, if the rows' values are known,
 \code{.resid}. A tibble stays one.
@@ -54,11 +56,20 @@ an unobserved cell is \code{NA}.
 }
 \description{
 A summary fits each cell with its baseline plus the greatest excess among the boxes that hold it.
-With a baseline by cell, that can pass 1.
+With a baseline by cell, that can pass 1. The other families of \code{\link[=boxclust]{boxclust()}} fit a cell with its
+mean under their model, in the data's units. On a log scale, that is its geometric mean.
 }
+\section{Exposure}{
+
+If the data's formula had an \code{offset()}, it is computed on \code{newdata} as in \code{\link[=glm]{glm()}}, and each row
+has its own fitted count and residual. Without \code{newdata}, a cell has the exposure that it had in
+the fit, and is \code{NA} if it had none.
+}
+
 \section{Residuals of new data}{
 
 Fitted values and residuals are in the units of the tensor, after \code{aggregate} and \code{transform}.
+A residual is the value less the fitted one, in every family.
 \code{augment()} applies both to the response, so each row gets the residual of its cell. Where the
 tensor came from an array, the response is a column \code{value} or \code{Freq}. Otherwise, a column
 \code{value} that stands in for the response is taken to be in the tensor's units already.

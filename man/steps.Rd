@@ -42,7 +42,8 @@ box_fit(
   x,
   boxes,
   ...,
-  baseline = "mean",
+  family = "auto",
+  baseline = "auto",
   threads = getOption("boxclust.threads", 2)
 )
 }
@@ -60,7 +61,8 @@ is the first mode.}
 
 \item{...}{Arguments for \code{\link[=as_fuzzy_tensor]{as_fuzzy_tensor()}}, such as \code{transform} or \code{undirected}.}
 
-\item{baseline}{\code{"mean"}, \code{"slices"}, \code{"independence"} or a number from 0 to 1.}
+\item{baseline}{\code{"mean"}, \code{"slices"}, \code{"independence"} or a number from 0 to 1. \code{box_fit()} takes
+any that \code{\link[=boxclust]{boxclust()}} does.}
 
 \item{threads}{A whole number: the most threads to use. A forked process uses one.}
 
@@ -78,6 +80,8 @@ removal would improve is dropped.}
 not a truncation, since a shorter summary keeps large boxes that later ones would displace.}
 
 \item{criterion}{A string: a box must improve the \code{"bic"}, the \code{"aic"} or just the \code{"rss"}.}
+
+\item{family}{A string: a family of \code{\link[=boxclust]{boxclust()}}, or \code{"auto"}.}
 }
 \value{
 \code{box_starts()} and \code{box_climb()} give a list of boxes; the latter has the distinct local
@@ -88,8 +92,9 @@ candidates, \code{box_select()} takes the earlier.
 \code{\link[=nclusterbox]{nclusterbox()}} is \code{box_starts()}, \code{box_climb()} and \code{box_select()} in a row. Call them yourself
 to use other starts, to pool the boxes of several runs, or to carry boxes from one tensor to
 another, which goes by label. \code{box_fit()} selects nothing: it measures the boxes that you give.
-It alone takes anything that \code{\link[=as_box_tensor]{as_box_tensor()}} does. For values outside [0, 1], its \code{baseline}
-may be any number, and one by cell has no upper bound and needs values from 0 up.
+It alone takes anything that \code{\link[=as_box_tensor]{as_box_tensor()}} does, and the families and baselines of
+\code{\link[=boxclust]{boxclust()}}. It tests nothing, so it fits values in [0, 1] in the fuzzy family, against their
+mean, unless it is told otherwise.
 }
 \examples{
 routes <- as_fuzzy_tensor(nyc_routes, service ~ carrier + dest + month, aggregate = "max")

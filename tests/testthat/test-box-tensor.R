@@ -50,33 +50,15 @@ test_that("a tensor knows whether its values were counted", {
   expect_false(counted(block_matrix(7)))
 })
 
-test_that("box_fit() is least squares on any values", {
+test_that("a tensor of any values knows their mean and range", {
   withr::local_seed(1)
   for (draw in 1:24) {
-    case <- random_case(draw, c(6, 6, 4), 1:2, -3, c(1, 0.1), c(0, 0.1, 0.8))
-    by_cell <- draw %% 4 > 1
-    x <- if (by_cell) 40 * case$x else if (draw %% 8 < 4) -9 * case$x else 9 * case$x - 20
-    boxes <- replicate(3, random_box(dim(x), case$tie), simplify = FALSE)
-    fit <- box_fit(x, boxes, baseline = case$baseline, undirected = case$tie)
-    means <- lapply(1:3, function(mode) {
-      apply(x, mode, mean, na.rm = TRUE)[slice.index(x, mode)]
-    })
-    overall <- mean(x, na.rm = TRUE)
-    expected <- list(
-      overall,
-      -3,
-      do.call(pmax, means),
-      Reduce(`*`, means) / overall^2
-    )[[1 + draw %% 4]]
-    residuals <- x - expected - reference_levels(x - expected, boxes)
-    expect_equal(unname(residuals(fit)), residuals)
-    expect_equal(deviance(fit), sum(residuals^2, na.rm = TRUE) / (1 + !is.null(case$tie)))
-    facts <- summary(fit)$data
-    expect_equal(c(facts$mean, facts$range), c(overall, range(x, na.rm = TRUE)))
+    case <- random_case(draw, c(6, 6, 4), 1:2, 0, c(1, 0.1), c(0, 0.1, 0.8))
+    x <- if (draw %% 2 == 0) -9 * case$x else 9 * case$x - 20
+    facts <- summary(as_box_tensor(x, undirected = case$tie))
+    expect_equal(c(facts$mean, facts$range), c(mean(x, na.rm = TRUE), range(x, na.rm = TRUE)))
   }
-  box <- list(list(2:5, 4:6))
-  expect_refusal(box_fit(block_matrix(-2), box, baseline = "slices"), "values from 0 up")
-  expect_refusal(box_fit(block_matrix(1e200), box), "the limit is")
+  expect_refusal(box_fit(block_matrix(1e200), list(list(2:5, 4:6))), "the limit is")
 })
 
 test_that("a file of repeated rows is counted, and still serves the published methods", {

@@ -116,7 +116,7 @@ test_that("noise gives no box, and says so", {
     busy <- outer(stats::runif(80), stats::runif(60)) > stats::runif(4800)
     expect_length(boxclust(busy, baseline = "independence"), 0)
   }
-  expect_gt(length(boxclust(busy)), 0)
+  expect_gt(length(boxclust(busy, baseline = "mean")), 0)
   expect_output(
     print(boxclust(busy, baseline = "independence")),
     "No box stands out from noise.*alpha = 1"

@@ -57,10 +57,12 @@ test_that("dimnames are completed, or their clash is named", {
     as.data.frame(box_fit(x, list(1, "b", "v")))[1:3],
     c("box", "size_value", "size_box")
   )
-  expect_refusal(
-    as_fuzzy_tensor(matrix(1, 2, 2, dimnames = list(c("a", "a"), NULL))),
-    "\"a\" more than once"
-  )
+  twice <- matrix(1:6, 3, dimnames = list(gene = c("a", "a", "a.1"), kind = c("x", "x")))
+  made <- evaluate_promise(as.array(as_box_tensor(twice)))
+  expect_length(made$messages, 1)
+  expect_match(made$messages, "`gene` and `kind` were made unique.*\"a.2\"")
+  expect_identical(dimnames(made$result), list(gene = c("a", "a.2", "a.1"), kind = c("x", "x.1")))
+  expect_equal(unname(made$result), unname(twice))
   expect_refusal(
     as_fuzzy_tensor(matrix(1, 2, 2, dimnames = list(NULL, c("a", NA)))),
     "Element 2 of mode `mode2`"

@@ -81,7 +81,14 @@ random_fit <- function(x, tie) {
       setting("grow", pick(TRUE, FALSE)),
       baseline()
     ),
-    c(boxclust, most(), setting("alpha", pick(1, 0.05)), setting("effort", 0.1), baseline()),
+    c(
+      boxclust,
+      most(),
+      setting("alpha", pick(1, 0.05)),
+      setting("effort", 0.1),
+      list(family = "fuzzy"),
+      baseline()
+    ),
     c(
       box_select,
       most(),
@@ -122,7 +129,7 @@ check_random_fit <- function() {
     box_quality(fit, fit),
     augment(fit)
   )
-  baseline <- summary(fit)$settings$baseline
+  baseline <- summary_parts(fit)$baseline
   expected <- reference_rss(x, positions(fit), baseline, tie)
   tolerance <- 1e-8 * reference_rss(x, list(), baseline, tie) + 1e-12 * sum(x^2, na.rm = TRUE)
   found <- c(deviance(fit), sum(residuals(fit)^2, na.rm = TRUE) / (1 + !is.null(tie)))

@@ -28,7 +28,7 @@ test_that("every method takes a tensor of format 1, and migration keeps its cell
   expect_identical(augment(fit, cbind(rows, value = 0))$.resid, -1)
 })
 
-test_that("a summary of format 2 replays its recipe", {
+test_that("a summary with a tensor of format 2 replays its recipe", {
   fit <- readRDS(test_path("fixtures", "format-2.rds"))
   at <- as.POSIXct("2024-01-01 09:00:00", "Asia/Tokyo")
   rows <- augment(fit, data.frame(at = at, n = c(11, 19), spent = c(1, 2)))
@@ -46,6 +46,26 @@ test_that("summaries of format 1 print, plot, predict and refit", {
     expect_identical(box_stability(fit, 2)[1], 1)
   }
   expect_lt(as.data.frame(saved$summaries$boxclust)$p_value, 1e-4)
+})
+
+test_that("a summary of format 1 is of the fuzzy family, and keeps its figures", {
+  for (fit in saved$summaries) {
+    old <- attr(fit, "parts")
+    expect_identical(old$format, 1L)
+    expect_identical(as.list(as.data.frame(fit))[names(old$figures)], old$figures)
+    expect_identical(glance(fit)$family, "fuzzy")
+    expect_identical(summary_parts(fit)$baseline, old$settings$baseline)
+    expect_identical(attr(fit[0], "parts")$format, summary_format)
+  }
+})
+
+test_that("summaries of format 2 predict what they did when they were saved", {
+  for (kept in readRDS(test_path("fixtures", "summary-format-2.rds"))) {
+    expect_identical(attr(kept$fit, "parts")$format, 2L)
+    expect_equal(fitted(kept$fit), kept$fitted)
+    expect_equal(as.data.frame(kept$fit)[names(kept$table)], kept$table)
+    expect_output(print(kept$fit[1]), "Model: ")
+  }
 })
 
 test_that("streams of format 1 go on where they stopped", {
@@ -168,4 +188,20 @@ test_that("every method refuses a damaged summary, unless the damage spares its 
   }
   fit[[1]]$who <- "j"
   expect_refusal(deviance(fit), "edited")
+})
+
+test_that("a damaged model is refused", {
+  fit <- readRDS(test_path("fixtures", "summary-format-2.rds"))$poisson$fit
+  for (field in c("family", "baseline", "model")) {
+    copy <- fit
+    attr(copy, "parts")[[field]] <- "a"
+    expect_refusal(print(copy), "damaged")
+  }
+  for (field in c("family", "weights", "interactions", "effects", "unit")) {
+    for (damage in damages[c("dropped", "text", "missing")]) {
+      copy <- fit
+      attr(copy, "parts")$model[[field]] <- damage(NULL)
+      expect_refusal(fitted(copy), "damaged")
+    }
+  }
 })

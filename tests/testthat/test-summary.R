@@ -30,12 +30,18 @@ test_that("the table has a row a box", {
       "size_month",
       "area",
       "density",
+      "expected",
       "excess",
+      "effect",
       "gain",
       "rss",
       "explained"
     )
   )
+  expect_equal(table$expected, rep(summary(fit)$data$mean, length(fit)))
+  expect_identical(table$effect, table$excess)
+  expect_equal(as.data.frame(box_fit(block_matrix(), list(2:5, 4:6)))$effect, 1 / 0.12)
+  expect_identical(tidy(box_fit(block_matrix(), list(2:5, 4:6), baseline = 0))$effect, NA_real_)
   expect_equal(table$gain[1], table$area[1] * table$excess[1]^2)
   expect_equal(table$explained, cumsum(table$gain) / summary(fit)$null_rss)
 })

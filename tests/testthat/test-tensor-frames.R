@@ -87,7 +87,7 @@ test_that("a wide table is a matrix or an error that shows both readings", {
     expect_identical(dim_of_both(wide), c(3L, 3L))
     twice <- wide[c(1:3, 1), ]
     expect_match(dim_of_both(twice), both)
-    expect_match(dim_of_both(twice, layout = "wide"), "same label, \"a\"")
+    expect_identical(quietly(dim_of_both(twice, layout = "wide")), c(4L, 3L))
     expect_identical(dim_of_both(twice, layout = "wide", aggregate = "mean"), c(3L, 3L))
     described <- cbind(id = c("x", "y", "z"), wide)
     expect_match(dim_of_both(described), both)
@@ -117,4 +117,22 @@ test_that("a survey is row by answer, and an open question is unobserved", {
   expect_identical(as.array(as_fuzzy_tensor(survey, layout = "wide")), expected)
   lines <- c("a,b,c", "y,u,k", "n,u,k", ",v,k")
   expect_identical(as.array(read_text(lines, header = TRUE, layout = "wide")), expected)
+})
+
+test_that("a wide file keeps the rows and the columns whose names are repeated", {
+  lines <- c("gene,sick,sick,well", "b,1.5,2.5,3.5", "a,4.5,5.5,6.5", "b,7.5,8.5,9.5")
+  read <- evaluate_promise(read_tensor(withr::local_tempfile(lines = lines), layout = "wide"))
+  expect_length(read$messages, 1)
+  x <- as.array(read$result)
+  x <- x[c("b", "a", "b.1"), c("sick", "sick.1", "well")]
+  expect_identical(unname(x), t(matrix(1:9 + 0.5, 3)))
+})
+
+test_that("many columns of measurements after ids are wide, even if a few ids are repeated", {
+  values <- as.data.frame(matrix(1:72 + 0.5, 6))
+  for (genes in list(c(11, 12, 13, 14, 15, 16), c(11, 12, 13, 14, 15, 11), letters[c(1:5, 1)])) {
+    expect_identical(quietly(dim_of_both(cbind(genes, values))), c(6L, 12L))
+  }
+  names(values) <- rep(c("T", "N"), 6)
+  expect_identical(quietly(dim_of_both(cbind(genes, values))), c(6L, 12L))
 })

@@ -53,6 +53,19 @@ test_that("the summaries of summaries print", {
   })
 })
 
+test_that("summaries in other families print", {
+  blond <- list(list("Blond", "Blue", c("Male", "Female")))
+  # The words are pinned here, and the digits by the tests of each family.
+  hide_digits <- function(lines) gsub(" +", " ", gsub("[0-9][0-9.]*", "#", lines))
+  values <- clear_case("gaussian")
+  expect_snapshot(transform = hide_digits, {
+    box_fit(HairEyeColor, blond)
+    summary(box_fit(HairEyeColor, blond, baseline = ~ Hair * Sex + Eye))
+    box_fit(HairEyeColor, blond, family = "negbin", baseline = "mean")
+    box_fit(values$tensor, list(list(1:2, 1:2)))[0]
+  })
+})
+
 test_that("lists of boxes print", {
   boxes <- box_climb(visits(), Inf)
   expect_snapshot({
