@@ -9,7 +9,7 @@ namespace boxclust {
 namespace {
 
 // A listed cell costs about as much to read as this many in a fiber.
-constexpr double kCellsPerEntry = 10;
+constexpr double kCellsPerEntry = 6;
 // Up to here a dense store is quick however empty it is, and it is exact.
 constexpr double kSmallStore = 1 << 16;
 // Past this, memory matters more than time, so a tensor that came sparse stays so.

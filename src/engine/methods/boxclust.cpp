@@ -28,10 +28,8 @@ bool starts_fuzzy(const ModelRequest& request, const Margins& margins, bool test
 }
 
 FamilyChoice settle_family(const ModelRequest& request, const Shifted& data) {
-  if (!request.family) {
-    if (is_within_unit(data.margins) && request.exposure == nullptr) return {Family::kBinomial, {}};
+  if (!request.family)
     return choose_family(data.tensor, data.margins, request.counted, request.exposure != nullptr);
-  }
   if (request.exposure != nullptr && request.family != Family::kPoisson &&
       request.family != Family::kNegbin)
     throw Error(
@@ -51,8 +49,9 @@ BaselineTerms settle_terms(const ModelRequest& request, const FamilyChoice& choi
       std::vector<bool>(tensor.modes(), kind == Kind::kIndependence && !request.terms), {}, {}};
   if (kind == Kind::kNumber) terms.number = request.number;
   const bool positive = choice.family != Family::kGaussian || choice.units.logged;
-  if (kind == Kind::kNumber && ((positive && request.number <= 0) ||
-                                (choice.family == Family::kBinomial && request.number >= 1)))
+  if (kind == Kind::kNumber &&
+      ((positive && request.number <= 0) ||
+       (choice.family == Family::kBinomial && request.number >= choice.units.unit)))
     throw Error(
         "For this family, a number as `baseline` must be above 0, and for the binomial one below "
         "1.");
@@ -94,8 +93,7 @@ Findings with_likelihood(const ModelRequest& request, const Shifted& data, const
 bool drop_busy_boxes(Findings& found, const Shifted& shifted, const Wanted& wanted,
                      const Context& context) {
   const Summary& summary = found.summary;
-  const std::vector<bool> passed =
-      are_more_than_busy(shifted, summary, found.log_p, wanted.alpha, context);
+  const std::vector<bool> passed = are_more_than_busy(shifted, summary, wanted.alpha, context);
   std::vector<Box> kept;
   double gain = 0;
   for (std::size_t k = 0; k < passed.size(); ++k) {

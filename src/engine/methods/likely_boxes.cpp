@@ -9,61 +9,111 @@ namespace boxclust {
 
 namespace {
 
-double knob(const char* name, double otherwise) {
-  const char* v = std::getenv(name);
-  return v ? std::atof(v) : otherwise;
-}
+// A round of the search grows boxes from about so many cells, divided by the stored cells, within
+// these bounds. More find fainter boxes, and the time follows them.
+constexpr double kCellsPerRound = 1e7;
+constexpr double kFewestStarts = 24;
+constexpr double kMostStarts = 96;
+// The summary fills up over at least this many rounds. Margins are refitted only between rounds, so
+// boxes that join together may all be the shadow of one.
+constexpr std::size_t kRoundsToFill = 6;
+// The search ends after this many rounds that made the summary no longer.
+constexpr std::size_t kIdleRounds = 3;
+// The share of the usual effort that goes into breaking up boxes that have passed.
+constexpr double kShakingEffort = 0.25;
+// Once a box has passed, its members pay this share of their price. The full price leaves out
+// more true members than false ones.
+constexpr double kMemberDiscount = 0.8;
 
-struct Tested {
+// Boxes in the order in which they were taken, with the margins refitted after each.
+class Sequence {
+ public:
+  Sequence(Likelihood& likelihood, MarginFitter& fitter)
+      : likelihood_(&likelihood), fitter_(&fitter) {
+    deviances.push_back(deviance());
+  }
+
+  void add(const Fitted& box) {
+    boxes.push_back(box);
+    // A large box trades off with the margins, and takes more rounds to settle.
+    const double share =
+        count_cells(box.box, {}) / count_cells(whole_box(likelihood_->store().dim), {});
+    fitter_->fit(boxes, share > kLargeShare ? kRoundsForLarge : share > kSmallShare ? 2 : 1, false);
+    deviances.push_back(deviance());
+  }
+
+  void settle() {
+    fitter_->settle(boxes, false);
+    deviances.back() = deviance();
+  }
+
   std::vector<Fitted> boxes;
   std::vector<double> log_p;
+  // Before any box, and then after each. The dispersion stays, so that they compare.
+  std::vector<double> deviances;
+
+ private:
+  static constexpr double kSmallShare = 0.002;
+  static constexpr double kLargeShare = 0.1;
+  static constexpr std::size_t kRoundsForLarge = 8;
+
+  double deviance() const {
+    // Floats leave about this much in each cell of an exact fit.
+    constexpr double kRoundingPerCell = 1e-6;
+    const CellStore& store = likelihood_->store();
+    Cover cover(store.dim);
+    cover.assign(boxes);
+    const double found = likelihood_->sum_all(Question::kFit, cover)[kDeviance];
+    return found > kRoundingPerCell * static_cast<double>(store.size)
+               ? found / store.undirected.copies()
+               : 0;
+  }
+
+  Likelihood* likelihood_;
+  MarginFitter* fitter_;
 };
 
 // Takes the boxes in turn, each time the one that gains most beside those kept, and keeps those
 // that pass. A gain seldom rises as others are kept, so only the leader's is brought up to date.
-Tested test_in_turn(Likelihood& likelihood, MarginFitter& fitter, std::vector<Fitted> left,
-                    const Wanted& wanted) {
+Sequence test_in_turn(Likelihood& likelihood, MarginFitter& fitter, std::vector<Fitted> left,
+                      const Wanted& wanted) {
   Team& team = likelihood.context.team;
   team.begin_stage("Testing boxes", left.size());
   LikelihoodTest test(likelihood, fitter);
-  Tested tested;
+  Sequence tested(likelihood, fitter);
   const auto gains_less = [](const Fitted& a, const Fitted& b) { return a.gain < b.gain; };
-  for (Fitted& box : left) test.measure(box);
+  for (Fitted& box : left) fitter.fit_alone(box, {});
   for (std::size_t fresh = left.size(); !left.empty() && tested.log_p.size() < wanted.max_boxes;) {
     // The last `fresh` boxes were measured since one was kept.
     const auto best = std::max_element(left.begin(), left.end(), gains_less);
     const bool stale = best < left.end() - static_cast<std::ptrdiff_t>(fresh);
     std::rotate(best, best + 1, left.end());
     if (stale) {
-      test.measure(left.back());
+      fitter.fit_alone(left.back(), tested.boxes);
       ++fresh;
       continue;
     }
-    const double log_p = test.test(left.back(), wanted.alpha);
+    const double log_p = test.log_bound(left.back(), tested.boxes, wanted.alpha);
     --fresh;
     if (wanted.alpha < 1 ? log_p <= std::log(wanted.alpha) : left.back().gain > 0) {
-      test.keep(left.back());
+      tested.add(left.back());
       tested.log_p.push_back(log_p);
       team.report(tested.log_p.size());
       fresh = 0;
     }
     left.pop_back();
   }
-  test.settle();
-  tested.boxes = test.kept();
+
   return tested;
 }
 
-// The figures of each box come from the whole fit. The deviance after each comes from refitting the
-// margins without the later ones, at one dispersion, so that the deviances compare.
-Findings describe(Likelihood& likelihood, MarginFitter& fitter, const Shifted& shifted,
-                  std::vector<Fitted> boxes) {
-  constexpr std::size_t kRoundsPerBox = 2;
-  constexpr std::size_t kRoundsForAll = 8;
+Findings describe(Likelihood& likelihood, const Shifted& shifted, Sequence sequence) {
+  sequence.settle();
+  const std::vector<Fitted>& boxes = sequence.boxes;
   Team& team = likelihood.context.team;
   const Tensor& tensor = shifted.tensor;
   const double copies = tensor.undirected.copies();
-  if (!boxes.empty()) fitter.fit(boxes, kRoundsForAll);
+
   Findings found;
   found.expectation = likelihood.expectation();
   const Units& units = found.expectation->units;
@@ -71,7 +121,7 @@ Findings describe(Likelihood& likelihood, MarginFitter& fitter, const Shifted& s
   for (const Fitted& fitted : boxes) summary.boxes.push_back(fitted.box);
   const std::vector<BoxMeasure> measures =
       measure_boxes(shifted, CellIndex(tensor, summary.boxes, team), summary.boxes, team);
-  Cover cover(tensor.dim);
+  const Cover cover(tensor.dim);
   for (std::size_t k = 0; k < boxes.size(); ++k) {
     const Answers sums =
         likelihood.walker(0).sum_box(Question::kFit, 0, boxes[k].box, cover, kNoBox);
@@ -86,18 +136,9 @@ Findings describe(Likelihood& likelihood, MarginFitter& fitter, const Shifted& s
     found.contrasts.push_back(as_ratio ? ratio : difference);
     found.effects.push_back(boxes[k].effect);
   }
-  summary.rss.resize(boxes.size() + 1);
-  for (;;) {
-    cover.assign(boxes);
-    // Floats leave about this much in each cell of an exact fit.
-    constexpr double kRoundingPerCell = 1e-6;
-    const double deviance = likelihood.sum_all(Question::kFit, cover)[kDeviance];
-    summary.rss[boxes.size()] =
-        deviance > kRoundingPerCell * static_cast<double>(tensor.stored) ? deviance / copies : 0;
-    if (boxes.empty()) return found;
-    boxes.pop_back();
-    fitter.fit(boxes, boxes.empty() ? MarginFitter::kEnough : kRoundsPerBox, false);
-  }
+  summary.rss = std::move(sequence.deviances);
+  found.log_p = std::move(sequence.log_p);
+  return found;
 }
 
 class LikelySearch {
@@ -110,33 +151,80 @@ class LikelySearch {
         search_(model_, wanted.alpha < 1, draw_key(likelihood.context.team), likelihood.context) {}
 
   Findings run(const Shifted& shifted) {
-    Tested tested;
-    if (wanted_.max_boxes > 0) {
-      grow();
-      tested = test(search_.boxes());
-    }
-    // The boxes that stay were fitted beside those that go, so they are fitted and tested again.
-    if (!tested.boxes.empty()) {
-      resume(tested.boxes);
-      search_.improve(wanted_.max_boxes, wanted_.effort * knob("IMP", 0.25), {});
-      for (int round = 0; round < knob("POL", 2); ++round) resume(search_.boxes());
-      Tested again = test(search_.boxes());
-      if (!again.boxes.empty()) tested = std::move(again);
-    }
-    Findings found = describe(likelihood_, fitter_, shifted, std::move(tested.boxes));
-    found.log_p = std::move(tested.log_p);
+    Findings found = describe(likelihood_, shifted, search_and_test());
     say_why_it_stopped(found.summary, wanted_);
     return found;
   }
 
  private:
-  Tested test(std::vector<Fitted> boxes) {
-    return boxes.empty() ? Tested{} : test_in_turn(likelihood_, fitter_, std::move(boxes), wanted_);
+  Sequence search_and_test() {
+    if (wanted_.max_boxes > 0) {
+      start_flat();
+      grow();
+    }
+    // The boxes that stay were fitted beside those that go, so they are fitted and tested again.
+    if (Sequence first = test(search_.boxes()); !first.boxes.empty()) {
+      resume(first.boxes);
+      search_.improve(wanted_.max_boxes, wanted_.effort * kShakingEffort, {});
+      model_.discount_members(kMemberDiscount);
+      for (int round = 0; round < 2; ++round) resume(search_.boxes());
+      if (Sequence second = test(search_.boxes()); second.boxes.size() >= first.boxes.size())
+        return second;
+      fitter_.settle(first.boxes);
+      if (Sequence again = test(first.boxes); !again.boxes.empty()) return again;
+    }
+    fitter_.free_spreads();
+    fitter_.reset();
+    return {likelihood_, fitter_};
+  }
+
+  Sequence test(std::vector<Fitted> boxes) {
+    if (boxes.empty()) return {likelihood_, fitter_};
+    return test_in_turn(likelihood_, fitter_, std::move(boxes), wanted_);
+  }
+
+  // Large boxes on even margins make those look uneven, and hide behind them. So a few are first
+  // sought on a flat baseline. They stay if, beside them, most of the spread of the margins is
+  // gone.
+  void start_flat() {
+    constexpr std::size_t kStarts = 8;
+    constexpr double kMostlyGone = 0.3;
+    constexpr double kAllGone = 0.05;
+    const std::vector<double> before = fitter_.spreads();
+    const auto count_modes = [&](double share_left) {
+      std::size_t count = 0;
+      for (std::size_t mode = 0; mode < before.size(); ++mode)
+        count += fitter_.spreads()[mode] < share_left * before[mode] ? 1 : 0;
+      return count * (model_.constraints.undirected ? 2 : 1);
+    };
+    const std::size_t uneven = count_modes(2);
+    if (uneven < 2) return;
+    std::vector<Fitted> boxes;
+    fitter_.flatten();
+    model_.refresh();
+    search_.restart({});
+    for (int round = 0; round < 2; ++round) {
+      if (search_.explore(kStarts, 0, 2, wanted_.max_boxes) == 0) break;
+      resume(search_.boxes());
+    }
+    for (const Fitted& fitted : search_.boxes()) {
+      if (!is_margin(fitted.box, model_.constraints.dim)) boxes.push_back(fitted);
+    }
+    fitter_.free_spreads();
+    if (!boxes.empty()) fitter_.settle(boxes);
+    if (boxes.empty() || count_modes(kMostlyGone) < 2) {
+      boxes.clear();
+      fitter_.reset();
+    } else if (count_modes(kAllGone) == uneven) {
+      fitter_.pin_spreads();
+    }
+    model_.refresh();
+    search_.restart(std::move(boxes));
   }
 
   // Refits the margins beside these boxes, and then the boxes.
   void resume(std::vector<Fitted> boxes) {
-    fitter_.fit(boxes, static_cast<std::size_t>(knob("RND", 2)));
+    fitter_.fit(boxes, 2);
     model_.refresh();
     search_.restart(std::move(boxes));
   }
@@ -145,11 +233,11 @@ class LikelySearch {
     Team& team = likelihood_.context.team;
     const double cells = static_cast<double>(likelihood_.store().size);
     const auto starts = static_cast<std::size_t>(
-        std::ceil(wanted_.effort * std::clamp(knob("BUD", 1e7) / cells, 24.0, knob("MAXS", 96))));
+        std::ceil(wanted_.effort * std::clamp(kCellsPerRound / cells, kFewestStarts, kMostStarts)));
     const std::size_t room = wanted_.max_boxes + wanted_.max_boxes / 4 + 1;
-    const std::size_t at_once = room / static_cast<std::size_t>(knob("DIV", 6)) + 1;
+    const std::size_t at_once = room / kRoundsToFill + 1;
     team.begin_stage("Searching", 0);
-    for (std::size_t idle = 0, largest = 0, round = 0; idle < knob("IDLE", 3); ++round) {
+    for (std::size_t idle = 0, largest = 0, round = 0; idle < kIdleRounds; ++round) {
       team.report(round);
       if (search_.explore(starts, starts / 4, at_once, room) > 0) resume(search_.boxes());
       idle = search_.boxes().size() > largest ? 0 : idle + 1;
@@ -183,8 +271,11 @@ Findings fit_likely_boxes(Likelihood& likelihood, const Shifted& shifted,
                         : kFirstEffect;
     fitter.fit_alone(fitted, {});
   }
-  if (!boxes.empty()) fitter.fit(boxes, MarginFitter::kEnough);
-  return describe(likelihood, fitter, shifted, std::move(boxes));
+  fitter.settle(boxes);
+  fitter.reset_margins();
+  Sequence sequence(likelihood, fitter);
+  for (const Fitted& fitted : boxes) sequence.add(fitted);
+  return describe(likelihood, shifted, std::move(sequence));
 }
 
 }  // namespace boxclust

@@ -44,13 +44,18 @@ void CellWalker::begin(Question question, double effect, const Box& box, std::si
   }
 }
 
+// What reading the fibers of a dense box along `mode` costs, for each cell of the box.
+double CellWalker::fiber_cost(const Box& box, std::size_t mode) {
+  // Starting a fiber takes about as long as reading this many cells.
+  constexpr double kStart = 48;
+  return (box[mode].back() - box[mode][0] + kStart) / static_cast<double>(box[mode].size());
+}
+
 // The mode along which the cells of the box are reached with the least reading.
 std::size_t CellWalker::quickest_mode(const Box& box) const {
-  // Starting a fiber takes about as long as reading this many cells.
-  constexpr std::size_t kStart = 48;
   return cheapest_mode(box.size(), [&](std::size_t mode) {
-    if (!store_.dense) return count_listed(box[mode], store_.copies[mode].begin);
-    return (std::size_t{box[mode].back()} - box[mode][0] + kStart) * kStart / box[mode].size();
+    return store_.dense ? static_cast<std::size_t>(kBatch * fiber_cost(box, mode))
+                        : count_listed(box[mode], store_.copies[mode].begin);
   });
 }
 
@@ -237,6 +242,22 @@ void CellWalker::sum_entries(const Box& box, std::size_t mode, bool outsiders) {
 
 void CellWalker::sum_slices(Question question, double effect, const Box& box, std::size_t mode,
                             const Cover& cover, std::size_t skip, bool outsiders) {
+  // Short fibers are slow, so each slice of a short mode may be read along another.
+  constexpr Index kShortMode = 12;
+  if (store_.dense && store_.dim[mode] <= kShortMode && box[mode].size() > 1) {
+    Box slices = box;
+    if (outsiders) slices[mode] = count_up_to(store_.dim[mode]);
+    if (2 * fiber_cost(slices, quickest_mode(slices)) < fiber_cost(slices, mode)) {
+      const Elements elements = slices[mode];
+      std::array<Answers, kShortMode> totals{};
+      for (const Index element : elements) {
+        slices[mode] = {element};
+        totals[element] = sum_box(question, effect, slices, cover, skip);
+      }
+      for (const Index element : elements_ = elements) sums_[element] = totals[element];
+      return;
+    }
+  }
   begin(question, effect, box, mode, cover, skip);
   if (store_.dense) {
     sum_fibers(box, mode, outsiders);

@@ -42,6 +42,7 @@ class CellWalker {
  private:
   void begin(Question question, double effect, const Box& box, std::size_t mode, const Cover& cover,
              std::size_t skip);
+  static double fiber_cost(const Box& box, std::size_t mode);
   std::size_t quickest_mode(const Box& box) const;
   void list_crossings(const Cell& cell, std::size_t mode);
   template <class Use>

@@ -33,7 +33,7 @@ class FamilyOfWidth {
   static constexpr std::size_t kWidth = sizeof(Floats) / sizeof(float);
   // Past this many standard deviations the Gaussian loss grows linearly (Huber's loss). Lower
   // favours many cells that move a little over a few outliers, and costs power on normal noise.
-  static constexpr float kHuber = 1.5F;
+  static constexpr float kHuber = 2;
   // Residuals count in a variance up to 2.5 standard deviations, which keeps this share of it.
   static constexpr float kScatterCap = 6.25F;
   static constexpr float kScatterKept = 0.9776F;

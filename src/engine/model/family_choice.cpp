@@ -49,11 +49,43 @@ bool are_skewed(const std::vector<double>& sorted) {
   return quantile(sorted, 0.95) - median > kTailRatio * (median - quantile(sorted, 0.05));
 }
 
+// Tukey's test for non-additivity, on a sample of the cells: what is left of the sum of the margins
+// follows what their product would add.
+bool margins_multiply(const Tensor& tensor, const Margins& margins) {
+  constexpr double kStandardErrors = 5;
+  double cells = 0;
+  double products = 0;
+  double added_squares = 0;
+  double left_squares = 0;
+  Cell cell{};
+  for (std::size_t k = 0; k < std::min(tensor.stored, kSampleSize); ++k) {
+    const std::size_t position = tensor.stored <= kSampleSize ? k : mix(k) % tensor.stored;
+    if (std::isnan(tensor.value(position))) continue;
+    tensor.locate(position, cell);
+    double sum = 1;
+    double product = 1;
+    for (std::size_t mode = 0; mode < tensor.modes(); ++mode) {
+      sum += margins.slice_mean(mode, cell[mode]) / margins.mean - 1;
+      product *= margins.slice_mean(mode, cell[mode]) / margins.mean;
+    }
+    const double left = tensor.value(position) / margins.mean - sum;
+    ++cells;
+    products += left * (product - sum);
+    added_squares += (product - sum) * (product - sum);
+    left_squares += left * left;
+  }
+  // A slope of 1 is a product. Far above that it is a box, and below a half a sum fits better.
+  const double slope = products / added_squares;
+  return slope > 0.5 && slope < 2 &&
+         slope * products * cells > kStandardErrors * kStandardErrors * left_squares;
+}
+
 FamilyChoice gaussian(const Tensor& tensor, const Margins& margins, bool may_log) {
   std::vector<double> values = sample_values(tensor);
   FamilyChoice choice{Family::kGaussian, {}};
   Units& units = choice.units;
-  if (may_log && margins.lowest >= 0 && !are_mostly_zeros(margins) && are_skewed(values)) {
+  if (may_log && margins.lowest >= 0 && !are_mostly_zeros(margins) &&
+      (are_skewed(values) || margins_multiply(tensor, margins))) {
     // Zeros are taken as a little less than the small values.
     units = {true,
              margins.lowest > 0 ? 0 : std::max(quantile(other_than(values, 0), 0.05), 1e-300)};
@@ -83,33 +115,62 @@ FamilyChoice negbin(const Tensor& tensor) {
   return choice;
 }
 
-// Whole numbers that are not counts: ratings, and readings that pile up at a floor.
-bool look_measured(const Tensor& tensor, const Margins& margins) {
+bool look_like_ratings(const Margins& margins) {
   constexpr double kTopRating = 10;
+  return margins.highest > 1 && margins.highest <= kTopRating &&
+         (margins.lowest >= 1 || !margins.absent_is_observed);
+}
+
+// Readings pile up at the floor of an instrument, and counts that never reach 0 do not.
+bool have_floor(const Tensor& tensor, const Margins& margins) {
   constexpr double kPileShare = 0.02;
-  if (margins.highest <= kTopRating && (margins.lowest >= 1 || !margins.absent_is_observed))
-    return true;
-  return margins.lowest >= 2 && quantile(sample_values(tensor), kPileShare) == margins.lowest &&
-         margins.highest > kTopRating * margins.lowest;
+  constexpr double kLeastPile = 4;
+  constexpr double kLeastRange = 10;
+  return margins.lowest >= 2 && margins.highest > kLeastRange * margins.lowest &&
+         kPileShare * margins.observed >= kLeastPile &&
+         quantile(sample_values(tensor), kPileShare) == margins.lowest;
+}
+
+// Values that run from 0 to a cap, and pile up there, saturate as Boolean ones do.
+bool are_capped(const Tensor& tensor, const Margins& margins) {
+  constexpr double kPileShare = 0.1;
+  constexpr double kLeastPile = 4;
+  return margins.lowest == 0 && kPileShare * margins.nonzero >= kLeastPile &&
+         quantile(other_than(sample_values(tensor), 0), 1 - kPileShare) == margins.highest;
+}
+
+FamilyChoice binomial(const Margins& margins) {
+  FamilyChoice choice{Family::kBinomial, {}};
+  choice.units.unit = std::max(margins.highest, 1.0);
+  return choice;
 }
 
 }  // namespace
 
 FamilyChoice choose_family(const Tensor& tensor, const Margins& margins, bool counted,
                            bool exposed) {
+  if (tensor.boolean() && !exposed) return binomial(margins);
   if (counted || exposed)
     return adopt_family(counted ? Family::kPoisson : Family::kNegbin, tensor, margins);
+  if (margins.lowest < 0 || margins.highest >= FamilyChoice::kFarthest ||
+      look_like_ratings(margins))
+    return gaussian(tensor, margins, true);
+  if (are_capped(tensor, margins)) return binomial(margins);
   const bool like_counts =
-      margins.lowest >= 0 && margins.highest < FamilyChoice::kFarthest &&
-      (are_mostly_zeros(margins) || (are_whole(tensor) && !look_measured(tensor, margins)));
+      are_mostly_zeros(margins) || (are_whole(tensor) && !have_floor(tensor, margins));
   return like_counts ? negbin(tensor) : gaussian(tensor, margins, true);
 }
 
 FamilyChoice adopt_family(Family family, const Tensor& tensor, const Margins& margins,
                           bool may_log) {
   if (family == Family::kGaussian) return gaussian(tensor, margins, may_log);
-  if (family == Family::kBinomial && (margins.lowest < 0 || margins.highest > 1))
-    throw Error("The binomial family needs values within [0, 1]. Choose another `family`.");
+  if (family == Family::kBinomial && margins.lowest >= 0 &&
+      (margins.highest <= 1 || are_capped(tensor, margins)))
+    return binomial(margins);
+  if (family == Family::kBinomial)
+    throw Error(
+        "The binomial family needs values within [0, 1], or counts with a cap. Choose another "
+        "`family`.");
   if (margins.lowest < 0 || margins.highest >= FamilyChoice::kFarthest)
     throw Error(
         "Counts must be from 0 to below 1e15. For other values, use `family = \"gaussian\"`, "

@@ -24,7 +24,7 @@ struct FamilyChoice {
   bool fixed_scale = false;
 };
 
-// For values that are not all within [0, 1], or that have an exposure. `counted` values are counts
+// The family for a baseline with margins. `counted` values are counts
 // of rows, or come from a table.
 FamilyChoice choose_family(const Tensor& tensor, const Margins& margins, bool counted,
                            bool exposed);

@@ -19,11 +19,13 @@ class LikelihoodModel final : public Model {
 
   // Must be called after the baseline changes.
   void refresh();
+  // Lets members join for this share of their price.
+  void discount_members(double share) { price_share_ = share; }
 
   std::unique_ptr<Profiler> make_profiler(const Context& context) const override;
   double null_loss() const override { return null_loss_; }
   // A deviance is already in units of the family's own variance.
-  double dispersion(double /*gain*/) const override { return 1; }
+  double dispersion(double /*gain*/) const override { return price_share_; }
   double greatest_effect() const override { return std::numeric_limits<double>::infinity(); }
   double effect_tolerance() const override { return 0.03; }
   std::size_t stored_cells() const override { return likelihood_.store().size; }
@@ -32,6 +34,7 @@ class LikelihoodModel final : public Model {
  private:
   Likelihood& likelihood_;
   double null_loss_ = 0;
+  double price_share_ = 1;
 };
 
 }  // namespace boxclust

@@ -9,6 +9,10 @@ namespace {
 
 // A fit has settled when its last round gained less deviance than this, for each weight.
 constexpr double kSettled = 1e-3;
+// Large tensors settle in fewer rounds, as each weight rests on more cells, and afford fewer.
+constexpr std::size_t kCellsToSettle = 4000000;
+constexpr std::size_t kFewestRounds = 4;
+constexpr std::size_t kMostRounds = 30;
 // The spread of fewer weights than this cannot be learnt, so they are not shrunk.
 constexpr Index kLeastToShrink = 12;
 // A slice with no count is fitted as if it had this much of one, or the mean if that is less.
@@ -17,7 +21,9 @@ constexpr double kLeastCount = 0.3;
 constexpr double kLeastJointCount = 1e-3;
 // Above this size, the negative binomial is Poisson for any count.
 constexpr double kGreatestSize = 1e9;
-constexpr double kLeastSize = 1e-3;
+// Strong structure passes for dispersion, and a smaller size would hide it. Counts that do scatter
+// more are left to the shuffle test.
+constexpr double kLeastSize = 0.5;
 // Variances stay above this share of that of the values, and once there are boxes, above the second
 // share of what they were with none. Without a floor, a box that fits exactly has no finite effect.
 constexpr double kLeastVariance = 1e-8;
@@ -77,9 +83,20 @@ double step_effect(double effect, const Answers& sums, bool adds) {
 
 }  // namespace
 
+bool is_margin(const Box& box, const std::vector<Index>& dim) {
+  // A side with this share of its mode is about the whole mode.
+  constexpr double kNearlyWhole = 0.75;
+  std::size_t picky = 0;
+  for (std::size_t mode = 0; mode < box.size(); ++mode)
+    picky += static_cast<double>(box[mode].size()) < kNearlyWhole * dim[mode] ? 1 : 0;
+  return picky < 2;
+}
+
 MarginFitter::MarginFitter(Likelihood& likelihood)
     : likelihood_(likelihood),
       cover_(likelihood.store().dim),
+      enough_(
+          std::clamp(kCellsToSettle / (likelihood.store().size + 1), kFewestRounds, kMostRounds)),
       spreads_(likelihood.store().dim.size()),
       least_variance_(kLeastVariance) {
   std::vector<Fitted> none;
@@ -88,20 +105,27 @@ MarginFitter::MarginFitter(Likelihood& likelihood)
     fit(none, kRoundsBeforeChoice);
     choose_scaled_mode();
   }
-  fit(none, kEnough);
+  settle(none);
   null_ = likelihood.expectation();
   if (null_.adds())
     least_variance_ = kLeastVarianceShare /
                       square(null_.scales[scaled_mode_][likelihood.store().dim[scaled_mode_]]);
 }
 
-void MarginFitter::pin_spreads() {
+void MarginFitter::flatten() {
+  std::fill(spreads_.begin(), spreads_.end(), 0);
   pinned_ = true;
-  const Expectation now = likelihood_.expectation();
   std::vector<Fitted> none;
-  fit(none, kEnough);
-  null_ = likelihood_.expectation();
-  likelihood_.restore(now);
+  fit(none, 2);
+}
+
+void MarginFitter::reset_margins() {
+  Expectation bare = null_;
+  bare.scales = likelihood_.expectation().scales;
+  bare.size = likelihood_.expectation().size;
+  likelihood_.restore(bare);
+  std::vector<Fitted> none;
+  if (pinned_ || bare.adds() || bare.family == Family::kNegbin) settle(none, false);
 }
 
 void MarginFitter::choose_scaled_mode() {

@@ -10,6 +10,9 @@
 
 namespace boxclust {
 
+// A box that picks members in one mode only is no more than a margin.
+bool is_margin(const Box& box, const std::vector<Index>& dim);
+
 class MarginFitter {
  public:
   // Fits the baseline with no box.
@@ -19,13 +22,22 @@ class MarginFitter {
   void fit(std::vector<Fitted>& boxes, std::size_t rounds, bool dispersion = true);
   // The best effect of one more box beside `boxes`, with its gain, under the baseline as it is.
   void fit_alone(Fitted& added, const std::vector<Fitted>& boxes);
+  // Fits until all has settled, or for as long as a large tensor can afford.
+  void settle(std::vector<Fitted>& boxes, bool dispersion = true) {
+    fit(boxes, enough_, dispersion);
+  }
   // Goes back to the baseline with no box.
   void reset() { likelihood_.restore(null_); }
-  // From here on, the weights of each mode keep the spread that they have now.
-  void pin_spreads();
+  // The same, but keeping the dispersion and any pinned spreads as they are now.
+  void reset_margins();
 
-  // Enough rounds for any fit to settle. Most stop after a few.
-  static constexpr std::size_t kEnough = 30;
+  // The variance of each mode's true weights, over their squared mean unless Gaussian.
+  const std::vector<double>& spreads() const { return spreads_; }
+  // Until they are freed, the spreads stay as they are and are not learnt.
+  void pin_spreads() { pinned_ = true; }
+  // Pins the spreads at 0, and fits that flat baseline with no box.
+  void flatten();
+  void free_spreads() { pinned_ = false; }
 
  private:
   double fit_weights(std::size_t mode, const std::vector<Answers>& sums);
@@ -37,8 +49,8 @@ class MarginFitter {
 
   Likelihood& likelihood_;
   Cover cover_;
+  std::size_t enough_;
   Expectation null_;
-  // The variance of each mode's true weights, over their squared mean unless Gaussian.
   std::vector<double> spreads_;
   bool pinned_ = false;
   // The mode that carries the Gaussian scales, and whether they differ by element.

@@ -11,9 +11,8 @@
 
 namespace boxclust {
 
-// For values within [0, 1]. `log_p` has each box's bound against the flat baseline.
-std::vector<bool> are_more_than_busy(const Shifted& shifted, const Summary& summary,
-                                     const std::vector<double>& log_p, double alpha,
+// For values within [0, 1].
+std::vector<bool> are_more_than_busy(const Shifted& shifted, const Summary& summary, double alpha,
                                      const Context& context);
 
 }  // namespace boxclust

@@ -5,37 +5,26 @@
 namespace boxclust {
 
 LikelihoodTest::LikelihoodTest(Likelihood& likelihood, MarginFitter& fitter)
-    : likelihood_(likelihood), fitter_(fitter) {
+    : likelihood_(likelihood) {
   if (likelihood.expectation().family != Family::kPoisson) shuffle_.emplace(likelihood);
-  fitter.reset();
+  fitter.reset_margins();
 }
 
-void LikelihoodTest::keep(const Fitted& box) {
-  kept_.push_back(box);
-  settled_ = false;
-}
-
-void LikelihoodTest::settle() {
-  // One box more moves the margins little, and the box brings a good effect with it.
-  constexpr std::size_t kRounds = 2;
-  if (!std::exchange(settled_, true)) fitter_.fit(kept_, kRounds);
-}
-
-void LikelihoodTest::measure(Fitted& box) {
-  settle();
-  fitter_.fit_alone(box, kept_);
-}
-
-double LikelihoodTest::test(const Fitted& box, double alpha) {
+double LikelihoodTest::log_family_bound(const Fitted& box) const {
   const CellStore& store = likelihood_.store();
-  const double choices = log_choices(box.box, store.dim, store.undirected);
-  double log_p = choices - box.gain / 2 / store.undirected.copies();
-  if (shuffle_ && log_p < std::log(alpha)) {
-    Cover cover(store.dim);
-    cover.assign(kept_);
-    log_p = std::max(log_p, choices + shuffle_->log_bound(box, cover));
-  }
-  return log_p;
+  return log_choices(box.box, store.dim, store.undirected) -
+         box.gain / 2 / store.undirected.copies();
+}
+
+double LikelihoodTest::log_bound(const Fitted& box, const std::vector<Fitted>& earlier,
+                                 double alpha) {
+  const CellStore& store = likelihood_.store();
+  const double by_family = log_family_bound(box);
+  if (!shuffle_ || by_family >= std::log(alpha)) return by_family;
+  Cover cover(store.dim);
+  cover.assign(earlier);
+  return std::max(by_family, log_choices(box.box, store.dim, store.undirected) +
+                                 shuffle_->log_bound(box, cover));
 }
 
 }  // namespace boxclust

@@ -15,25 +15,19 @@ namespace boxclust {
 
 class LikelihoodTest {
  public:
-  // The baseline must be fitted beside the boxes that will be tested. This resets it.
+  // The baseline must be fitted beside the boxes that will be tested. This takes them out of its
+  // margins, and keeps its dispersion.
   LikelihoodTest(Likelihood& likelihood, MarginFitter& fitter);
 
-  // The logarithm of the bound of the next box, which must have been measured. A bound above
-  // `alpha` may be too small, since the test stops once it is clear that the box fails.
-  double test(const Fitted& box, double alpha);
-  // Gives a box its best effect and its gain, given those kept.
-  void measure(Fitted& box);
-  void keep(const Fitted& box);
-  // The baseline is fitted beside these, once settle() was called.
-  const std::vector<Fitted>& kept() const { return kept_; }
-  void settle();
+  // The logarithm of the bound for a box with its best effect and gain beside the `earlier` ones.
+  // A bound above `alpha` may be too small, since the test stops once the box has failed.
+  double log_bound(const Fitted& box, const std::vector<Fitted>& earlier, double alpha);
+  // The family's own half of that.
+  double log_family_bound(const Fitted& box) const;
 
  private:
   Likelihood& likelihood_;
-  MarginFitter& fitter_;
   std::optional<ShuffleTest> shuffle_;
-  std::vector<Fitted> kept_;
-  bool settled_ = true;
 };
 
 }  // namespace boxclust

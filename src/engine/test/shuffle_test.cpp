@@ -8,11 +8,17 @@ namespace boxclust {
 
 namespace {
 
-// Smaller strata follow the margins more closely, and leave less power. More take longer.
-constexpr double kLeastStratum = 400;
-constexpr double kMostStrata = 256;
+// Smaller strata follow the margins more closely, and leave less power. Only the busiest elements
+// get strata as small as the least; the most groups in a mode, and strata in all, bound the time.
+constexpr double kLeastStratum = 64;
+constexpr double kMostGroups = 16;
+constexpr double kMostStrata = 2048;
 // Weights this close are alike: in their logarithm, or in standard deviations.
-constexpr double kLeastWidth = 0.25;
+constexpr double kLeastWidth = 0.2;
+// The elements whose cells the baseline fits worst, up to each of these shares of the longest mode,
+// get strata of their own. Some genes have far heavier tails than others.
+constexpr std::array<double, 3> kWildShares{0.01, 0.04, 0.15};
+constexpr double kLeastWild = 20;
 
 // Gains fall in bins by their sign and their size, four to each doubling from 2^-8 to 2^8.
 constexpr int kZeroBin = kBins / 2;
@@ -80,6 +86,27 @@ Elements group_elements(const Expectation& expectation, std::size_t mode, Index 
   return groups;
 }
 
+// Splits each group by how badly its elements are fitted, as far as the parts stay large enough.
+void set_wild_apart(const std::vector<Answers>& fits, Elements& groups) {
+  const auto misfit = [&](Index e) {
+    return fits[e][kObserved] > 0 ? fits[e][kDeviance] / fits[e][kObserved] : 0;
+  };
+  Index count = *std::max_element(groups.begin(), groups.end()) + 1;
+  std::vector<Elements> members(count);
+  for (Index e = 0; e < groups.size(); ++e) members[groups[e]].push_back(e);
+  for (Elements& group : members) {
+    std::stable_sort(group.begin(), group.end(),
+                     [&](Index a, Index b) { return misfit(a) > misfit(b); });
+    std::size_t from = 0;
+    for (const double share : kWildShares) {
+      const double end = share * static_cast<double>(group.size());
+      if (end < kLeastWild) continue;
+      for (; static_cast<double>(from) < end; ++from) groups[group[from]] = count;
+      ++count;
+    }
+  }
+}
+
 // A score that a share s of its stratum reaches is lowered to 2 log(1 / s), which is about what it
 // would be if the family held. Otherwise a few wild cells would decide the bound.
 void cap_by_rank(Histogram& all, Histogram& inside) {
@@ -102,7 +129,11 @@ void cap_by_rank(Histogram& all, Histogram& inside) {
 
 ShuffleTest::ShuffleTest(Likelihood& likelihood) : likelihood_(likelihood) {
   const std::vector<Index>& dim = likelihood.store().dim;
-  const double observed = likelihood.sum_all(Question::kFit, Cover(dim))[kObserved];
+
+  const std::size_t longest = likelihood.longest_mode();
+  const std::vector<Answers> fits = likelihood.sum_mode(Question::kFit, longest, Cover(dim));
+  double observed = 0;
+  for (const Answers& slice : fits) observed += slice[kObserved];
   double cells = 1;
   double uneven = 0;
   for (const Index size : dim) uneven += size > 2 ? 1 : 0;
@@ -111,7 +142,9 @@ ShuffleTest::ShuffleTest(Likelihood& likelihood) : likelihood_(likelihood) {
   for (std::size_t mode = 0; mode < dim.size(); ++mode) {
     Elements& keys = keys_.emplace_back(group_elements(
         likelihood.expectation(), mode, dim[mode], std::pow(kLeastStratum * cells / observed, root),
-        std::pow(kMostStrata, root)));
+        std::min(kMostGroups, std::pow(kMostStrata, root))));
+    if (mode == longest && likelihood.expectation().family != Family::kBinomial)
+      set_wild_apart(fits, keys);
     const std::size_t groups = *std::max_element(keys.begin(), keys.end()) + 1;
     for (Index& key : keys) key *= static_cast<Index>(strata_);
     strata_ *= groups;

@@ -1,9 +1,10 @@
 // A test of a box against margins that trusts no family.
 //
-// Elements are grouped by their weight, and a stratum is a product of groups. Each cell gets a
-// score: what the box would gain on it, but no more than its rank in its stratum can justify. The
-// null hypothesis is that scores could be shuffled freely within each stratum. So overdispersion,
-// heavy tails, capped values and a wrong link all count as noise, and so does being busy.
+// Elements are grouped by their weight and their tails, and a stratum is a product of groups. Each
+// cell gets a score: what the box would gain on it, but no more than its rank in its stratum can
+// justify. The null hypothesis is that scores could be shuffled freely within each stratum. So
+// overdispersion, heavy tails, capped values and a wrong link all count as noise, and so does being
+// busy.
 #ifndef BOXCLUST_TEST_SHUFFLE_TEST_H
 #define BOXCLUST_TEST_SHUFFLE_TEST_H
 
