@@ -14,21 +14,24 @@
 #' | `"binomial"` | Its odds are \eqn{(e^b - 1) e^\beta} | Deviance |
 #' | `"poisson"` | \eqn{b e^\beta} | Deviance |
 #' | `"negbin"` | \eqn{b e^\beta}, with variance \eqn{\mu + \mu^2 / size} | Deviance |
-#' | `"gaussian"` | \eqn{b + \sigma \beta} | Huber's loss, linear past \eqn{1.5 \sigma} |
+#' | `"gaussian"` | \eqn{b + \sigma \beta} | Huber's loss, linear past \eqn{2 \sigma} |
 #'
 #' Effects are positive, except that a Gaussian box may be up or down: a cell takes the strongest
 #' effect of each sign, and adds the two. The Gaussian \eqn{\sigma} is estimated for each element of
 #' the mode where variances differ most, such as each gene, and the loss of the standardized
-#' residuals is reported as the deviance. The negative binomial has one size, estimated by moments.
+#' residuals is reported as the deviance. The negative binomial has one size, estimated by moments
+#' and at least 0.5, since strong boxes would otherwise pass for dispersion.
 #'
 #' `family = "auto"` takes:
 #'
-#' * `"fuzzy"` for values in \[0, 1\], or `"binomial"` if they need margins (see below).
+#' * `"fuzzy"` for values in \[0, 1\], unless they need margins (see below).
+#' * `"binomial"` for Boolean values, and for values that run from 0 to a cap and pile up there,
+#'   which are taken as shares of it.
 #' * `"poisson"` for a [table] or counted rows.
 #' * `"negbin"` for other whole numbers from 0, and for amounts that are mostly zeros.
 #' * `"gaussian"` for the rest, and for whole numbers that look like ratings or pile up at a floor.
-#'   If none is negative and they are strongly skewed, it fits their logarithms. Asking for
-#'   `"gaussian"` by name never does.
+#'   If none is negative, and they are strongly skewed or their margins multiply, it fits their
+#'   logarithms. Asking for `"gaussian"` by name never does.
 #'
 #' @section The baseline:
 #' * `"independence"`: each element has a weight, and \eqn{b} is the product of a cell's weights, or
@@ -41,7 +44,7 @@
 #' * `"auto"` is `"independence"`, except on values in \[0, 1\], where one block among zeros is
 #'   nothing but its margins and is still wanted. There the fuzzy family is fitted against the mean,
 #'   and each box is tested again, against margins that vary only as much as they do outside the
-#'   boxes. Boxes that fail are dropped. If they made half of the gain or more, the binomial family
+#'   boxes. Boxes that fail are dropped. If they made half of the gain or more, another family
 #'   is fitted against independence instead. With `alpha = 1` there is no second test.
 #'
 #' Except in the fuzzy family, weights are fitted jointly with the boxes, and are shrunk towards
@@ -53,9 +56,16 @@
 #' from the residuals, and drops the least useful. The boxes are ranked so that each next one lowers
 #' the loss most. With `alpha` below 1, each member must lower the loss by more than
 #' \eqn{2 \phi \log((d - k) / k)}, with \eqn{k} members among the \eqn{d} elements of its mode.
-#' \eqn{\phi} is the mean squared residual in the fuzzy family, and otherwise 1. Binomial, negative
-#' binomial and Gaussian boxes have at least two members in each of the two longest modes, if those
-#' have over five elements, so that one element's outliers are no box.
+#' \eqn{\phi} is the mean squared residual in the fuzzy family, and otherwise 1, or 0.8 once the box
+#' has passed its test. Binomial, negative binomial and Gaussian boxes have at least two members in
+#' each of the two longest modes, if those have over five elements, so that one element's outliers
+#' are no box.
+#'
+#' Small boxes, such as a ring of ten users among a million, are grown from pairs of elements that
+#' share more surprising cells than chance would give them. If the summary is full, up to a quarter
+#' of it goes from its faintest boxes to small ones that are far beyond chance. At the default
+#' `effort`, a small box is found about as soon as the test would accept it. Raise `effort` when
+#' printing says that this search was cut short, or to seek a faint box in dense data.
 #'
 #' The search is random. After [set.seed()], the result is the same for any number of threads.
 #'
@@ -67,9 +77,9 @@
 #' * Poisson: the bound is on the likelihood ratio, with margins fitted without the box. The null
 #'   hypothesis is that of the chi-square test, so use `"negbin"` if counts are overdispersed.
 #' * Binomial, negative binomial and Gaussian: the box must also pass a test that trusts no family.
-#'   Cells are grouped by their elements' weights, and the null hypothesis is that their scores,
-#'   which are bounded by their ranks, could be shuffled freely within each group. The p-value is
-#'   the greater of the two bounds, so it holds if either null does.
+#'   Cells are grouped by their elements' weights and tails, and the null hypothesis is that their
+#'   scores, which are bounded by their ranks, could be shuffled freely within each group. The
+#'   p-value is the greater of the two bounds, so it holds if either null does.
 #' * Fuzzy: cells are grouped by their fitted value, and the null hypothesis is that their values
 #'   could be shuffled freely within each group. With a baseline by cell, a box may also pass by
 #'   Hoeffding's bound, under the null that cells are independent and their means at most the fitted
@@ -89,6 +99,9 @@
 #'   `"gaussian"`.
 #' @param baseline A string (`"auto"`, `"mean"`, `"slices"` or `"independence"`), a number in the
 #'   data's units, or a one-sided formula of modes.
+#' @param min_size,max_size `NULL`, or whole numbers: the least and the greatest number of members
+#'   of a box. One number holds for all modes, or as far as a mode has elements. A named vector holds
+#'   for the modes that it names. The search itself keeps within them.
 #' @param effort A number from 0.01 to 1,000. The search takes about that many times as long, and
 #'   more of it fits a little better.
 #' @inheritParams nclusterbox
@@ -107,6 +120,9 @@
 #' planted <- box_simulate(c(gene = 200, sample = 60), 2, 15, family = "gaussian", effect = 3)
 #' boxclust(planted$tensor)
 #'
+#' # Routes of at least two carriers, to a few destinations
+#' boxclust(nyc_routes, max_boxes = 3, min_size = c(carrier = 2), max_size = c(dest = 5))
+#'
 #' # Noise gives no box, however uneven its margins
 #' boxclust(box_simulate(c(60, 40), boxes = 0, family = "negbin")$tensor)
 #' @export
@@ -117,6 +133,8 @@ boxclust <- function(
   alpha = 0.05,
   family = "auto",
   baseline = "auto",
+  min_size = NULL,
+  max_size = NULL,
   effort = 1,
   threads = getOption("boxclust.threads", 2)
 ) {
@@ -140,7 +158,36 @@ boxclust <- function(
     "For longer summaries, use `nclusterbox()`."
   )
   tensor <- tensor_argument(x, ..., .fuzzy = FALSE, .threads = threads)
-  result <- engine(cpp_boxclust, tensor, model_request(settings, tensor), threads = threads)
+  settings$min_size <- min_size
+  settings$max_size <- max_size
+  request <- model_request(settings, tensor)
+  request$min_size <- size_limits(min_size, tensor, 1, "min_size")
+  request$max_size <- size_limits(max_size, tensor, Inf, "max_size")
+  result <- engine(cpp_boxclust, tensor, request, threads = threads)
   suggest_undirected(tensor)
   new_summary(result, tensor, "boxclust", settings, result["p_value"])
+}
+
+# A number of members for each mode. `otherwise` is for the modes that `sizes` does not name.
+size_limits <- function(sizes, tensor, otherwise, arg) {
+  if (is.null(sizes)) {
+    return(NULL)
+  }
+  whole <- is.numeric(sizes) && length(sizes) > 0 && isTRUE(all(sizes >= 1 & sizes == floor(sizes)))
+  if (!whole || (length(sizes) > 1 && is.null(names(sizes)))) {
+    refuse_argument(arg, "one whole number from 1 up, or such numbers named by mode", sizes)
+  }
+  modes <- names(tensor$dimnames)
+  if (is.null(names(sizes))) {
+    return(as.integer(pmin(sizes, tensor$dim)))
+  }
+  named <- vapply(names(sizes), check_modes, 0L, modes, 1, arg)
+  too_many <- match(TRUE, sizes > tensor$dim[named] & arg == "min_size")
+  if (!is.na(too_many)) {
+    fail(
+      paste0("`min_size` asks for more members than mode `", modes[named[too_many]], "` has."),
+      paste0("It has ", count_of(tensor$dim[named[too_many]], "element"), ".")
+    )
+  }
+  as.integer(pmin(replace(rep(otherwise, length(modes)), named, sizes), tensor$dim))
 }

@@ -11,7 +11,16 @@ describe_stop <- function(parts) {
   none <- length(parts$boxes) == 0
   switch(
     parts$stop,
-    max_boxes = paste0("Stopped at max_boxes = ", settings$max_boxes, "; more boxes may be found."),
+    max_boxes = paste0(
+      "Stopped at max_boxes = ",
+      settings$max_boxes,
+      if (length(parts$boxes) < settings$max_boxes) ", less the boxes that were merely busy",
+      "; more boxes may be found."
+    ),
+    effort = paste(
+      describe_stop(replace(parts, "stop", "noise")),
+      "The search for small boxes was cut short, so a greater effort may find more."
+    ),
     perfect = if (none) {
       "Nothing to explain: every cell equals its baseline."
     } else {

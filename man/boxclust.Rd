@@ -11,6 +11,8 @@ boxclust(
   alpha = 0.05,
   family = "auto",
   baseline = "auto",
+  min_size = NULL,
+  max_size = NULL,
   effort = 1,
   threads = getOption("boxclust.threads", 2)
 )
@@ -30,6 +32,10 @@ every box and member that lowers the loss.}
 
 \item{baseline}{A string (\code{"auto"}, \code{"mean"}, \code{"slices"} or \code{"independence"}), a number in the
 data's units, or a one-sided formula of modes.}
+
+\item{min_size, max_size}{\code{NULL}, or whole numbers: the least and the greatest number of members
+of a box. One number holds for all modes, or as far as a mode has elements. A named vector holds
+for the modes that it names. The search itself keeps within them.}
 
 \item{effort}{A number from 0.01 to 1,000. The search takes about that many times as long, and
 more of it fits a little better.}
@@ -53,23 +59,26 @@ several boxes takes the greatest of their effects, and a cell in none has \eqn{\
    \code{"binomial"} \tab Its odds are \eqn{(e^b - 1) e^\beta} \tab Deviance \cr
    \code{"poisson"} \tab \eqn{b e^\beta} \tab Deviance \cr
    \code{"negbin"} \tab \eqn{b e^\beta}, with variance \eqn{\mu + \mu^2 / size} \tab Deviance \cr
-   \code{"gaussian"} \tab \eqn{b + \sigma \beta} \tab Huber's loss, linear past \eqn{1.5 \sigma} \cr
+   \code{"gaussian"} \tab \eqn{b + \sigma \beta} \tab Huber's loss, linear past \eqn{2 \sigma} \cr
 }
 
 
 Effects are positive, except that a Gaussian box may be up or down: a cell takes the strongest
 effect of each sign, and adds the two. The Gaussian \eqn{\sigma} is estimated for each element of
 the mode where variances differ most, such as each gene, and the loss of the standardized
-residuals is reported as the deviance. The negative binomial has one size, estimated by moments.
+residuals is reported as the deviance. The negative binomial has one size, estimated by moments
+and at least 0.5, since strong boxes would otherwise pass for dispersion.
 
 \code{family = "auto"} takes:
 \itemize{
-\item \code{"fuzzy"} for values in [0, 1], or \code{"binomial"} if they need margins (see below).
+\item \code{"fuzzy"} for values in [0, 1], unless they need margins (see below).
+\item \code{"binomial"} for Boolean values, and for values that run from 0 to a cap and pile up there,
+which are taken as shares of it.
 \item \code{"poisson"} for a \link{table} or counted rows.
 \item \code{"negbin"} for other whole numbers from 0, and for amounts that are mostly zeros.
 \item \code{"gaussian"} for the rest, and for whole numbers that look like ratings or pile up at a floor.
-If none is negative and they are strongly skewed, it fits their logarithms. Asking for
-\code{"gaussian"} by name never does.
+If none is negative, and they are strongly skewed or their margins multiply, it fits their
+logarithms. Asking for \code{"gaussian"} by name never does.
 }
 }
 
@@ -86,7 +95,7 @@ family's baselines are those of \code{\link[=nclusterbox]{nclusterbox()}}, and a
 \item \code{"auto"} is \code{"independence"}, except on values in [0, 1], where one block among zeros is
 nothing but its margins and is still wanted. There the fuzzy family is fitted against the mean,
 and each box is tested again, against margins that vary only as much as they do outside the
-boxes. Boxes that fail are dropped. If they made half of the gain or more, the binomial family
+boxes. Boxes that fail are dropped. If they made half of the gain or more, another family
 is fitted against independence instead. With \code{alpha = 1} there is no second test.
 }
 
@@ -101,9 +110,16 @@ It repeats three moves: it refits each box given the others, one mode at a time,
 from the residuals, and drops the least useful. The boxes are ranked so that each next one lowers
 the loss most. With \code{alpha} below 1, each member must lower the loss by more than
 \eqn{2 \phi \log((d - k) / k)}, with \eqn{k} members among the \eqn{d} elements of its mode.
-\eqn{\phi} is the mean squared residual in the fuzzy family, and otherwise 1. Binomial, negative
-binomial and Gaussian boxes have at least two members in each of the two longest modes, if those
-have over five elements, so that one element's outliers are no box.
+\eqn{\phi} is the mean squared residual in the fuzzy family, and otherwise 1, or 0.8 once the box
+has passed its test. Binomial, negative binomial and Gaussian boxes have at least two members in
+each of the two longest modes, if those have over five elements, so that one element's outliers
+are no box.
+
+Small boxes, such as a ring of ten users among a million, are grown from pairs of elements that
+share more surprising cells than chance would give them. If the summary is full, up to a quarter
+of it goes from its faintest boxes to small ones that are far beyond chance. At the default
+\code{effort}, a small box is found about as soon as the test would accept it. Raise \code{effort} when
+printing says that this search was cut short, or to seek a faint box in dense data.
 
 The search is random. After \code{\link[=set.seed]{set.seed()}}, the result is the same for any number of threads.
 }
@@ -117,9 +133,9 @@ that could have been chosen. It thus pays for the search, and needs no further c
 \item Poisson: the bound is on the likelihood ratio, with margins fitted without the box. The null
 hypothesis is that of the chi-square test, so use \code{"negbin"} if counts are overdispersed.
 \item Binomial, negative binomial and Gaussian: the box must also pass a test that trusts no family.
-Cells are grouped by their elements' weights, and the null hypothesis is that their scores,
-which are bounded by their ranks, could be shuffled freely within each group. The p-value is
-the greater of the two bounds, so it holds if either null does.
+Cells are grouped by their elements' weights and tails, and the null hypothesis is that their
+scores, which are bounded by their ranks, could be shuffled freely within each group. The
+p-value is the greater of the two bounds, so it holds if either null does.
 \item Fuzzy: cells are grouped by their fitted value, and the null hypothesis is that their values
 could be shuffled freely within each group. With a baseline by cell, a box may also pass by
 Hoeffding's bound, under the null that cells are independent and their means at most the fitted
@@ -145,6 +161,9 @@ boxclust(Titanic, baseline = ~ Class * Sex * Age + Survived)
 # Measurements, with boxes that are up and down
 planted <- box_simulate(c(gene = 200, sample = 60), 2, 15, family = "gaussian", effect = 3)
 boxclust(planted$tensor)
+
+# Routes of at least two carriers, to a few destinations
+boxclust(nyc_routes, max_boxes = 3, min_size = c(carrier = 2), max_size = c(dest = 5))
 
 # Noise gives no box, however uneven its margins
 boxclust(box_simulate(c(60, 40), boxes = 0, family = "negbin")$tensor)

@@ -129,8 +129,8 @@ Rcpp::List boxes_to_r(const std::vector<Box>& boxes, const Rcpp::List& dimnames)
 }
 
 Rcpp::List summary_to_r(const Summary& summary, const Rcpp::List& dimnames) {
-  static constexpr std::array<const char*, 7> kStops{
-      "criterion", "max_boxes", "candidates", "perfect", "noise", "cover", "given"};
+  static constexpr std::array<const char*, 8> kStops{
+      "criterion", "max_boxes", "candidates", "perfect", "noise", "cover", "given", "effort"};
   return Rcpp::List::create(Rcpp::Named("boxes") = boxes_to_r(summary.boxes, dimnames),
                             Rcpp::Named("area") = doubles_to_r(summary.area),
                             Rcpp::Named("density") = doubles_to_r(summary.density),

@@ -74,3 +74,28 @@ class_match <- function(members, classes) {
   })
   mean(best[classes])
 }
+
+# A box of ones among the events, with the share `removed` of its cells left out.
+ring <- function(n, dim, size, skew = 0, removed = 0) {
+  truth <- random_boxes(dim, 1, size)
+  cells <- expand.grid(truth[[1]])
+  cells <- cells[sample.int(nrow(cells), round(nrow(cells) * (1 - removed))), ]
+  rows <- rbind(events(n, dim, skew), cells)
+  list(x = as_box_tensor(rows, ~., aggregate = "max"), truth = truth)
+}
+
+module <- function(dim = c(10000, 100), size = c(5, 15), shift = 2, removed = 0) {
+  truth <- random_boxes(dim, 1, size)
+  raised <- covered(dim, truth)
+  raised[sample(which(raised == 1), prod(size) * removed)] <- 0
+  list(x = raised * shift + stats::rnorm(prod(dim)), truth = truth)
+}
+
+small_cases <- list(
+  even = function(...) ring(1e5, c(1e4, 1e4), 10, ...),
+  skewed = function(...) ring(1e5, c(1e4, 1e4), 10, 0.8, ...),
+  large = function(...) ring(1e6, c(1e5, 1e5), 20, ...),
+  three_way = function(...) ring(1e6, c(1e5, 1e5, 100), 10, ...),
+  baskets = function(...) ring(2e5, c(20000, 2000), c(100, 5), c(0, 1), ...),
+  genes = module
+)

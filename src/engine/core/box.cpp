@@ -54,6 +54,14 @@ bool overlap(const Box& a, const Box& b) {
   return true;
 }
 
+double share_inside(const Box& box, const Box& other) {
+  double share = 1;
+  for (std::size_t mode = 0; mode < box.size() && share > 0; ++mode)
+    share *= static_cast<double>(intersect(box[mode], other[mode]).size()) /
+             static_cast<double>(box[mode].size());
+  return share;
+}
+
 void sort_and_drop_repeats(Elements& elements) {
   std::sort(elements.begin(), elements.end());
   elements.erase(std::unique(elements.begin(), elements.end()), elements.end());

@@ -55,6 +55,8 @@ Elements intersect(const Elements& a, const Elements& b);
 
 // Whether two boxes share a cell.
 bool overlap(const Box& a, const Box& b);
+// The share of the cells of `box` that `other` holds too.
+double share_inside(const Box& box, const Box& other);
 
 void sort_and_drop_repeats(Elements& elements);
 

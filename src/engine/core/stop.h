@@ -13,7 +13,8 @@ enum class Stop : std::uint8_t {
   kPerfect,
   kNoise,
   kCover,
-  kGiven
+  kGiven,
+  kEffort
 };
 
 }  // namespace boxclust

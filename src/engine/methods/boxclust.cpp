@@ -54,7 +54,7 @@ BaselineTerms settle_terms(const ModelRequest& request, const FamilyChoice& choi
        (choice.family == Family::kBinomial && request.number >= choice.units.unit)))
     throw Error(
         "For this family, a number as `baseline` must be above 0, and for the binomial one below "
-        "1.");
+        "the cap.");
   const Undirected& pair = tensor.undirected;
   for (std::vector<std::size_t> modes :
        request.terms.value_or(std::vector<std::vector<std::size_t>>())) {
@@ -103,7 +103,7 @@ bool drop_busy_boxes(Findings& found, const Shifted& shifted, const Wanted& want
   if (kept.size() == passed.size()) return true;
   const Stop stop = summary.stop;
   found = remeasure(found, kept, shifted, context);
-  found.summary.stop = stop == Stop::kMaxBoxes ? stop : Stop::kNoise;
+  found.summary.stop = stop == Stop::kPerfect ? Stop::kNoise : stop;
   return gain > 0;
 }
 

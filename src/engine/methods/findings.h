@@ -30,8 +30,9 @@ struct Findings {
   std::vector<double> contrasts;
 };
 
-inline void say_why_it_stopped(Summary& summary, const Wanted& wanted) {
-  summary.stop = wanted.alpha < 1 ? Stop::kNoise : Stop::kCriterion;
+// With `cut_short`, more effort might have found more.
+inline void say_why_it_stopped(Summary& summary, const Wanted& wanted, bool cut_short) {
+  summary.stop = wanted.alpha == 1 ? Stop::kCriterion : cut_short ? Stop::kEffort : Stop::kNoise;
   if (summary.boxes.size() == wanted.max_boxes) summary.stop = Stop::kMaxBoxes;
   if (summary.rss.back() == 0 && wanted.max_boxes > 0) summary.stop = Stop::kPerfect;
 }

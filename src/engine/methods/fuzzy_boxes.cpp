@@ -5,6 +5,7 @@
 #include "model/measure.h"
 #include "search/climb/climber.h"
 #include "search/refine/search.h"
+#include "search/refine/small_boxes.h"
 #include "search/select/selector.h"
 #include "test/significance.h"
 
@@ -79,8 +80,8 @@ void run(Search& search, const Beginning& from, std::size_t max_boxes, double ef
                  best_prospects(from.model.shifted, from.model.layout, from.maxima, search.prices(),
                                 2 * max_boxes + 24, context.team));
   // Stepwise selection can undo a large first box that the search is stuck with. It takes no heed
-  // of prices, so it is a rival only without them.
-  if (search.priced()) return;
+  // of prices or of limits on sizes, so it is a rival only without them.
+  if (search.priced() || from.model.constraints.limits_sizes()) return;
   const Summary published =
       select_boxes(from.model.shifted, from.maxima, max_boxes, Criterion::kRss, context);
   if (from.model.to_loss(published.rss.back()) * from.model.constraints.undirected.copies() >=
@@ -105,7 +106,8 @@ Passed passing(const Findings& result, double alpha) {
   return passed;
 }
 
-Findings search_and_test(const Shifted& shifted, const Wanted& wanted, const Context& context) {
+Findings search_and_test(const Shifted& shifted, const Wanted& wanted, bool& cut_short,
+                         const Context& context) {
   const auto& [max_boxes, alpha, effort, constraints] = wanted;
   const Beginning beginning(shifted, wanted, context);
   const FuzzyModel& model = beginning.model;
@@ -129,22 +131,41 @@ Findings search_and_test(const Shifted& shifted, const Wanted& wanted, const Con
     search.improve(room, effort / 8, {});
     passed = test(model.to_tensor(search.boxes()), alpha);
   }
+  const auto keep_passing = [&] {
+    // The boxes that stay were fitted beside those that go, so they are fitted and tested again. A
+    // refit that would lose a box is not taken.
+    while (std::min(passed.boxes.size(), wanted.max_boxes) < result.log_p.size()) {
+      passed.boxes.resize(std::min(passed.boxes.size(), wanted.max_boxes));
+      search.restart(model.to_model(passed.boxes, passed.excess));
+      const Passed refitted = test(model.to_tensor(search.boxes()), wanted.alpha);
+      const bool lost = refitted.boxes.size() < std::min<std::size_t>(passed.boxes.size(), 1) ||
+                        refitted.boxes.size() < result.log_p.size();
+      passed = lost ? test(passed.boxes, wanted.alpha) : refitted;
+    }
+  };
+  keep_passing();
+  if (!search.priced()) return result;
+
+  std::vector<Fitted> kept = model.to_model(passed.boxes, passed.excess);
+  for (std::size_t k = 0; k < kept.size(); ++k)
+    kept[k].gain = model.to_loss(result.summary.rss[k] - result.summary.rss[k + 1]) *
+                   constraints.undirected.copies();
+  const SmallBoxes small =
+      add_small_boxes(model, search.prices(), std::move(kept), max_boxes, alpha, effort, context);
+  cut_short = small.cut_short;
+  if (small.boxes) {
+    const Findings before = result;
+    passed = test(model.to_tensor(*small.boxes), alpha);
+    keep_passing();
+    if (result.log_p.size() < before.log_p.size()) result = before;
+  }
   // Prices are near the test's own, but not the same. Before saying that all is noise, the search
   // of `alpha = 1` gets its turn, so that the two never disagree on that.
-  if (passed.boxes.empty() && search.priced()) {
+  if (result.log_p.empty()) {
     Search unpriced(model, false, beginning.key, context);
     run(unpriced, beginning, max_boxes, effort, context);
     passed = test(model.to_tensor(unpriced.boxes()), 1);
-  }
-  // The boxes that stay were fitted beside those that go, so they are fitted and tested again. A
-  // refit that would lose a box is not taken.
-  while (std::min(passed.boxes.size(), max_boxes) < result.log_p.size()) {
-    passed.boxes.resize(std::min(passed.boxes.size(), max_boxes));
-    search.restart(model.to_model(passed.boxes, passed.excess));
-    const Passed refitted = test(model.to_tensor(search.boxes()), alpha);
-    const bool lost = refitted.boxes.size() < std::min<std::size_t>(passed.boxes.size(), 1) ||
-                      refitted.boxes.size() < result.log_p.size();
-    passed = lost ? test(passed.boxes, alpha) : refitted;
+    keep_passing();
   }
   return result;
 }
@@ -166,13 +187,14 @@ Findings remeasure(const Findings& found, const std::vector<Box>& boxes, const S
 Findings find_fuzzy_boxes(const Shifted& shifted, const Wanted& wanted, const Context& context) {
   Findings result;
   result.summary = rank_boxes(shifted, {}, context);
+  bool cut_short = false;
   if (result.summary.rss[0] > 0 && wanted.max_boxes > 0) {
     const Capped capped(shifted, wanted.alpha < 1 ? kHeadroomForTest : kHeadroomForRounding,
                         context.team);
-    result = search_and_test(capped.shifted(), wanted, context);
+    result = search_and_test(capped.shifted(), wanted, cut_short, context);
     if (capped.lowers_any()) result = remeasure(result, result.summary.boxes, shifted, context);
   }
-  say_why_it_stopped(result.summary, wanted);
+  say_why_it_stopped(result.summary, wanted, cut_short);
   return result;
 }
 

@@ -3,6 +3,7 @@
 #include "model/likelihood_model.h"
 #include "model/measure.h"
 #include "search/refine/search.h"
+#include "search/refine/small_boxes.h"
 #include "test/likelihood_test.h"
 
 namespace boxclust {
@@ -19,8 +20,10 @@ constexpr double kMostStarts = 96;
 constexpr std::size_t kRoundsToFill = 6;
 // The search ends after this many rounds that made the summary no longer.
 constexpr std::size_t kIdleRounds = 3;
-// The share of the usual effort that goes into breaking up boxes that have passed.
-constexpr double kShakingEffort = 0.25;
+// Up to so many cells, the full effort goes into breaking up the boxes that have passed. Larger
+// tensors get less, down to this share.
+constexpr double kCellsToShake = 2e4;
+constexpr double kLeastShaking = 0.25;
 // Once a box has passed, its members pay this share of their price. The full price leaves out
 // more true members than false ones.
 constexpr double kMemberDiscount = 0.8;
@@ -38,7 +41,11 @@ class Sequence {
     // A large box trades off with the margins, and takes more rounds to settle.
     const double share =
         count_cells(box.box, {}) / count_cells(whole_box(likelihood_->store().dim), {});
-    fitter_->fit(boxes, share > kLargeShare ? kRoundsForLarge : share > kSmallShare ? 2 : 1, false);
+    const std::size_t needed = share > kLargeShare ? kRoundsForLarge : share > kSmallShare ? 2 : 1;
+    fitter_->fit(
+        boxes,
+        std::max(needed, std::min(kRoundsForLarge, kCellsPerBox / (likelihood_->store().size + 1))),
+        false);
     deviances.push_back(deviance());
   }
 
@@ -56,6 +63,8 @@ class Sequence {
   static constexpr double kSmallShare = 0.002;
   static constexpr double kLargeShare = 0.1;
   static constexpr std::size_t kRoundsForLarge = 8;
+  // A small tensor can afford those rounds for every box.
+  static constexpr std::size_t kCellsPerBox = 200000;
 
   double deviance() const {
     // Floats leave about this much in each cell of an exact fit.
@@ -76,7 +85,7 @@ class Sequence {
 // Takes the boxes in turn, each time the one that gains most beside those kept, and keeps those
 // that pass. A gain seldom rises as others are kept, so only the leader's is brought up to date.
 Sequence test_in_turn(Likelihood& likelihood, MarginFitter& fitter, std::vector<Fitted> left,
-                      const Wanted& wanted) {
+                      std::vector<Fitted> spares, const Wanted& wanted) {
   Team& team = likelihood.context.team;
   team.begin_stage("Testing boxes", left.size());
   LikelihoodTest test(likelihood, fitter);
@@ -100,8 +109,18 @@ Sequence test_in_turn(Likelihood& likelihood, MarginFitter& fitter, std::vector<
       tested.log_p.push_back(log_p);
       team.report(tested.log_p.size());
       fresh = 0;
+      left.pop_back();
+      continue;
     }
+    const Box failed = std::move(left.back().box);
     left.pop_back();
+    const auto spare = std::find_if(spares.begin(), spares.end(), [&](const Fitted& box) {
+      return box.box != failed && share_inside(box.box, failed) > 0.5;
+    });
+    if (spare == spares.end()) continue;
+    fitter.fit_alone(left.emplace_back(std::move(*spare)), tested.boxes);
+    spares.erase(spare);
+    ++fresh;
   }
 
   return tested;
@@ -152,35 +171,51 @@ class LikelySearch {
 
   Findings run(const Shifted& shifted) {
     Findings found = describe(likelihood_, shifted, search_and_test());
-    say_why_it_stopped(found.summary, wanted_);
+    say_why_it_stopped(found.summary, wanted_, cut_short_);
     return found;
   }
 
  private:
   Sequence search_and_test() {
-    if (wanted_.max_boxes > 0) {
-      start_flat();
-      grow();
+    if (wanted_.max_boxes == 0) return test({});
+    start_flat();
+    grow();
+    // Only the boxes that pass are worth more work. They were fitted beside those that go.
+    std::vector<Fitted> kept = test(search_.boxes()).boxes;
+    resume(kept);
+    if (!kept.empty())
+      search_.improve(
+          wanted_.max_boxes,
+          wanted_.effort * std::clamp(kCellsToShake / static_cast<double>(likelihood_.store().size),
+                                      kLeastShaking, 1.0),
+          {});
+    std::vector<Fitted> boxes = search_.boxes();
+    if (wanted_.alpha < 1) {
+      SmallBoxes small = add_small_boxes(model_, search_.prices(), boxes, wanted_.max_boxes,
+                                         wanted_.alpha, wanted_.effort, likelihood_.context);
+      cut_short_ = small.cut_short;
+      if (small.boxes) boxes = std::move(*small.boxes);
     }
-    // The boxes that stay were fitted beside those that go, so they are fitted and tested again.
-    if (Sequence first = test(search_.boxes()); !first.boxes.empty()) {
-      resume(first.boxes);
-      search_.improve(wanted_.max_boxes, wanted_.effort * kShakingEffort, {});
-      model_.discount_members(kMemberDiscount);
-      for (int round = 0; round < 2; ++round) resume(search_.boxes());
-      if (Sequence second = test(search_.boxes()); second.boxes.size() >= first.boxes.size())
-        return second;
-      fitter_.settle(first.boxes);
-      if (Sequence again = test(first.boxes); !again.boxes.empty()) return again;
+    if (boxes.empty()) return test({});
+    model_.discount_members(kMemberDiscount);
+    resume(boxes);
+    resume(search_.boxes());
+    // Members that joined at a discount must not cost a box its place.
+    Sequence tested = test(search_.boxes(), boxes);
+    if (!tested.boxes.empty() || kept.empty()) return tested;
+    fitter_.settle(kept);
+    return test(kept);
+  }
+
+  // A box that fails may be replaced by its like among `spares`.
+  Sequence test(std::vector<Fitted> boxes, const std::vector<Fitted>& spares = {}) {
+    if (!boxes.empty()) {
+      Sequence tested = test_in_turn(likelihood_, fitter_, std::move(boxes), spares, wanted_);
+      if (!tested.boxes.empty()) return tested;
     }
     fitter_.free_spreads();
     fitter_.reset();
     return {likelihood_, fitter_};
-  }
-
-  Sequence test(std::vector<Fitted> boxes) {
-    if (boxes.empty()) return {likelihood_, fitter_};
-    return test_in_turn(likelihood_, fitter_, std::move(boxes), wanted_);
   }
 
   // Large boxes on even margins make those look uneven, and hide behind them. So a few are first
@@ -250,6 +285,7 @@ class LikelySearch {
   MarginFitter fitter_;
   LikelihoodModel model_;
   Search search_;
+  bool cut_short_ = false;
 };
 
 }  // namespace

@@ -28,6 +28,8 @@ struct Constraints {
     return true;
   }
 
+  bool limits_sizes() const { return least != Constraints(dim, undirected).least || most != dim; }
+
   // Gives the box this side, which must be sorted, unless that leaves it no cell. Tells which.
   bool set_side(Box& box, std::size_t mode, Elements members) const {
     if (members.size() < (undirected.has(mode) ? 2U : 1U)) return false;

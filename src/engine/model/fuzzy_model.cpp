@@ -11,6 +11,17 @@ std::unique_ptr<Profiler> FuzzyModel::make_profiler(const Context& context) cons
   return std::make_unique<ShiftedProfiler>(layout, context);
 }
 
+// Least squares would credit a box of ones in sparse data with far too much. So the values are
+// taken as Poisson counts of a unit that gives them their variance.
+double FuzzyModel::evidence(const Fitted& box, double gain_of_all) const {
+  const double mean = (shifted.margins.mean - shifted.margins.lowest) * layout.scale;
+  const double rise = box.effect / mean;
+  const double share = rise < 1e-3 ? 1 : 2 * ((1 + rise) * std::log1p(rise) - rise) / (rise * rise);
+  return share * box.gain /
+         (2 * constraints.undirected.copies() *
+          std::max(dispersion(gain_of_all), 1e-9 * dispersion(0)));
+}
+
 std::optional<Underfit> FuzzyModel::underfit(std::size_t position, const Cover& cover) const {
   // A residual below this share of the greatest value may be only rounding.
   constexpr double kLeastResidual = 1e-4;

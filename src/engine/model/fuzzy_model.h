@@ -17,9 +17,12 @@ class FuzzyModel final : public Model {
   double dispersion(double gain) const override {
     return std::max(0.0, null_loss_ - gain) / shifted.margins.observed;
   }
+  double evidence(const Fitted& box, double gain_of_all) const override;
   double greatest_effect() const override { return layout.ceiling - layout.shift; }
   double effect_tolerance() const override { return 1e-9; }
   std::size_t stored_cells() const override { return shifted.tensor.stored; }
+  bool stores_each_edge_once() const override { return true; }
+  double observed_cells() const override { return shifted.margins.observed; }
   std::optional<Underfit> underfit(std::size_t position, const Cover& cover) const override;
 
   // Between the tensor's numbering and units and the model's.

@@ -38,7 +38,9 @@ class LikelihoodProfiler final : public Profiler {
 }  // namespace
 
 void LikelihoodModel::refresh() {
-  null_loss_ = likelihood_.sum_all(Question::kFit, Cover(constraints.dim))[kDeviance];
+  const Answers fit = likelihood_.sum_all(Question::kFit, Cover(constraints.dim));
+  null_loss_ = fit[kDeviance];
+  observed_ = fit[kObserved];
 }
 
 std::unique_ptr<Profiler> LikelihoodModel::make_profiler(const Context& /*context*/) const {

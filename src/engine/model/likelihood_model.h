@@ -26,14 +26,20 @@ class LikelihoodModel final : public Model {
   double null_loss() const override { return null_loss_; }
   // A deviance is already in units of the family's own variance.
   double dispersion(double /*gain*/) const override { return price_share_; }
+  double evidence(const Fitted& box, double /*gain_of_all*/) const override {
+    return box.gain / 2 / constraints.undirected.copies();
+  }
   double greatest_effect() const override { return std::numeric_limits<double>::infinity(); }
   double effect_tolerance() const override { return 0.03; }
   std::size_t stored_cells() const override { return likelihood_.store().size; }
+  bool stores_each_edge_once() const override { return false; }
+  double observed_cells() const override { return observed_; }
   std::optional<Underfit> underfit(std::size_t position, const Cover& cover) const override;
 
  private:
   Likelihood& likelihood_;
   double null_loss_ = 0;
+  double observed_ = 0;
   double price_share_ = 1;
 };
 

@@ -33,12 +33,16 @@ class Model {
   virtual double null_loss() const = 0;
   // The loss that noise leaves in one cell, once the boxes have gained so much.
   virtual double dispersion(double gain) const = 0;
+  // About the logarithm of the likelihood ratio of a box with its effect and gain.
+  virtual double evidence(const Fitted& box, double gain_of_all) const = 0;
   virtual double greatest_effect() const = 0;
   // A box's effect is left as it is when it would change by less than this share.
   virtual double effect_tolerance() const = 0;
 
   // The search draws stored cells by their position, and starts new boxes from the underfitted.
   virtual std::size_t stored_cells() const = 0;
+  virtual double observed_cells() const = 0;
+  virtual bool stores_each_edge_once() const = 0;
   virtual std::optional<Underfit> underfit(std::size_t position, const Cover& cover) const = 0;
 
   const Constraints constraints;
