@@ -115,11 +115,13 @@ Findings find_boxes(const Tensor& tensor, const ModelRequest& request, const Wan
   const bool tested = wanted.alpha < 1;
   if (starts_fuzzy(request, data.margins, tested)) {
     data.baseline = Baseline(request.baseline.value_or(Kind::kMean), request.number, data.margins);
-    Findings found = find_fuzzy_boxes(data, wanted, context);
     const bool against_busy =
-        request.family ? request.baseline == Kind::kIndependence : !request.baseline;
-    if (!tested || !against_busy || drop_busy_boxes(found, data, wanted, context) || request.family)
-      return found;
+        tested && (request.family ? request.baseline == Kind::kIndependence : !request.baseline);
+    std::optional<Findings> found =
+        find_fuzzy_boxes(data, wanted, against_busy && !request.family, context);
+    if (found &&
+        (!against_busy || drop_busy_boxes(*found, data, wanted, context) || request.family))
+      return *found;
   }
   return with_likelihood(request, data, context, [&](Likelihood& likelihood) {
     return find_likely_boxes(likelihood, data, wanted);

@@ -7,6 +7,7 @@
 #include "search/refine/search.h"
 #include "search/refine/small_boxes.h"
 #include "search/select/selector.h"
+#include "test/busy_test.h"
 #include "test/significance.h"
 
 namespace boxclust {
@@ -106,10 +107,10 @@ Passed passing(const Findings& result, double alpha) {
   return passed;
 }
 
-Findings search_and_test(const Shifted& shifted, const Wanted& wanted, bool& cut_short,
+Findings search_and_test(const Beginning& beginning, const Wanted& wanted, bool& cut_short,
                          const Context& context) {
   const auto& [max_boxes, alpha, effort, constraints] = wanted;
-  const Beginning beginning(shifted, wanted, context);
+  const Shifted& shifted = beginning.model.shifted;
   const FuzzyModel& model = beginning.model;
   Search search(model, alpha < 1, beginning.key, context);
   run(search, beginning, max_boxes, effort, context);
@@ -184,14 +185,18 @@ Findings remeasure(const Findings& found, const std::vector<Box>& boxes, const S
   return result;
 }
 
-Findings find_fuzzy_boxes(const Shifted& shifted, const Wanted& wanted, const Context& context) {
+std::optional<Findings> find_fuzzy_boxes(const Shifted& shifted, const Wanted& wanted,
+                                         bool may_give_up, const Context& context) {
   Findings result;
   result.summary = rank_boxes(shifted, {}, context);
   bool cut_short = false;
   if (result.summary.rss[0] > 0 && wanted.max_boxes > 0) {
     const Capped capped(shifted, wanted.alpha < 1 ? kHeadroomForTest : kHeadroomForRounding,
                         context.team);
-    result = search_and_test(capped.shifted(), wanted, cut_short, context);
+    const Beginning beginning(capped.shifted(), wanted, context);
+    if (may_give_up && are_plainly_busy(capped.shifted(), beginning.maxima, wanted.alpha, context))
+      return std::nullopt;
+    result = search_and_test(beginning, wanted, cut_short, context);
     if (capped.lowers_any()) result = remeasure(result, result.summary.boxes, shifted, context);
   }
   say_why_it_stopped(result.summary, wanted, cut_short);

@@ -8,7 +8,9 @@
 
 namespace boxclust {
 
-Findings find_fuzzy_boxes(const Shifted& shifted, const Wanted& wanted, const Context& context);
+// With `may_give_up`, gives nothing if the first climbs show that the data needs margins.
+std::optional<Findings> find_fuzzy_boxes(const Shifted& shifted, const Wanted& wanted,
+                                         bool may_give_up, const Context& context);
 
 // Some of the boxes that were found, ranked and measured on `shifted`, each with its p-value.
 Findings remeasure(const Findings& found, const std::vector<Box>& boxes, const Shifted& shifted,

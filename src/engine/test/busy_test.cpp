@@ -1,5 +1,6 @@
 #include "test/busy_test.h"
 
+#include "model/measure.h"
 #include "model/prices.h"
 #include "test/likelihood_test.h"
 
@@ -68,6 +69,29 @@ std::vector<bool> are_more_than_busy(const Shifted& shifted, const Summary& summ
     if (passed[k]) kept.push_back(boxes[k]);
   }
   return passed;
+}
+
+bool are_plainly_busy(const Shifted& shifted, const std::vector<Box>& boxes, double alpha,
+                      const Context& context) {
+  // So many boxes are looked at, and margins must take all but this share of their evidence.
+  constexpr std::size_t kFirstBoxes = 4;
+  constexpr double kLittleLeft = 0.25;
+  if (boxes.size() < kFirstBoxes) return false;
+  Summary first;
+  first.boxes.assign(boxes.begin(), boxes.begin() + kFirstBoxes);
+  const CellIndex index(shifted.tensor, first.boxes, context.team);
+  for (const BoxMeasure& measure : measure_boxes(shifted, index, first.boxes, context.team)) {
+    const Box& box = first.boxes[first.area.size()];
+    const double area = first.area.emplace_back(measure.area / shifted.tensor.undirected.copies());
+    const double density = first.density.emplace_back(measure.total / measure.area);
+    const double evidence = divergence(density, shifted.margins.mean);
+    if (!(area * evidence > log_choices(box, shifted.tensor.dim, shifted.tensor.undirected)))
+      return false;
+    if (divergence(density, independent_mean(shifted.margins, box)) > kLittleLeft * evidence)
+      return false;
+  }
+  const std::vector<bool> passed = are_more_than_busy(shifted, first, alpha, context);
+  return std::find(passed.begin(), passed.end(), true) == passed.end();
 }
 
 }  // namespace boxclust

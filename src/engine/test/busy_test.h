@@ -15,6 +15,11 @@ namespace boxclust {
 std::vector<bool> are_more_than_busy(const Shifted& shifted, const Summary& summary, double alpha,
                                      const Context& context);
 
+// Whether the first few of these boxes are far above the mean, and nothing but busy. Then no search
+// on a flat baseline is worth its time.
+bool are_plainly_busy(const Shifted& shifted, const std::vector<Box>& boxes, double alpha,
+                      const Context& context);
+
 }  // namespace boxclust
 
 #endif
