@@ -224,3 +224,24 @@ test_that("a heatmap of counts shows Pearson residuals", {
   tiles <- ggplot2::autoplot(boxclust(x, max_boxes = 0), "heatmap")$data
   expect_equal(tiles$mean, c(stats::chisq.test(x)$residuals), tolerance = 0.02)
 })
+
+test_that("large blocks on even margins are found whole, though margins could mimic them", {
+  withr::local_seed(7)
+  for (sizes in list(c(40, 40), c(50, 30, 20))) {
+    groups <- rep(seq_along(sizes), sizes)
+    inside <- outer(groups, groups, "==")
+    truth <- lapply(seq_along(sizes), function(k) rep(list(which(groups == k)), 2))
+    expect_same_boxes(boxclust(inside * 0 + stats::rpois(length(inside), 1 + 4 * inside)), truth)
+    expect_same_boxes(boxclust(3 * inside + stats::rnorm(length(inside))), truth)
+  }
+  expect_same_boxes(boxclust(block_matrix(7)), list(list(2:5, 4:6)))
+})
+
+test_that("capped counts are taken as shares of the cap, and give no box", {
+  withr::local_seed(8)
+  capped <- pmin(as.array(box_simulate(c(40, 30, 20), 0, family = "poisson", mean = 2)$tensor), 3)
+  fit <- boxclust(capped)
+  expect_length(fit, 0)
+  expect_identical(glance(fit)$family, "binomial")
+  expect_equal(mean(fitted(fit)), mean(capped), tolerance = 0.02)
+})

@@ -48,6 +48,12 @@ class Cover {
 
   std::size_t words() const { return words_; }
   const Word* of(std::size_t mode, Index element) const { return &bits_[mode][element * words_]; }
+  // In no mode do the boxes hold more elements than this.
+  std::size_t most_held() const {
+    std::size_t most = 0;
+    for (const Elements& held : held_) most = std::max(most, held.size());
+    return most;
+  }
   std::size_t boxes() const { return box_of_.size(); }
   double effect_of_bit(std::size_t bit) const { return effects_[bit]; }
   // No box holds an element from here on.

@@ -189,6 +189,8 @@ class LikelySearch {
           wanted_.effort * std::clamp(kCellsToShake / static_cast<double>(likelihood_.store().size),
                                       kLeastShaking, 1.0),
           {});
+    for (std::size_t before = 0; before != search_.boxes().size(); search_.simplify())
+      before = search_.boxes().size();
     std::vector<Fitted> boxes = search_.boxes();
     if (wanted_.alpha < 1) {
       SmallBoxes small = add_small_boxes(model_, search_.prices(), boxes, wanted_.max_boxes,
@@ -222,8 +224,9 @@ class LikelySearch {
   // sought on a flat baseline. They stay if, beside them, most of the spread of the margins is
   // gone.
   void start_flat() {
-    constexpr std::size_t kStarts = 8;
-    constexpr double kMostlyGone = 0.3;
+    constexpr std::size_t kStarts = 12;
+    constexpr std::size_t kBoxesPerRound = 3;
+    constexpr double kMostlyGone = 0.1;
     constexpr double kAllGone = 0.05;
     const std::vector<double> before = fitter_.spreads();
     const auto count_modes = [&](double share_left) {
@@ -239,7 +242,7 @@ class LikelySearch {
     model_.refresh();
     search_.restart({});
     for (int round = 0; round < 2; ++round) {
-      if (search_.explore(kStarts, 0, 2, wanted_.max_boxes) == 0) break;
+      if (search_.explore(kStarts, 0, kBoxesPerRound, wanted_.max_boxes) == 0) break;
       resume(search_.boxes());
     }
     for (const Fitted& fitted : search_.boxes()) {

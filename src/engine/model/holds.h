@@ -39,6 +39,11 @@ class Holds {
   }
 
   bool any() const { return any_; }
+  bool any_of(const Word* bits) const {
+    Word met = 0;
+    for (std::size_t word = 0; word < relevant_.size(); ++word) met |= bits[word] & relevant_[word];
+    return met != 0;
+  }
   std::size_t words() const { return relevant_.size(); }
   const Word* relevant() const { return relevant_.data(); }
 

@@ -98,6 +98,8 @@ MarginFitter::MarginFitter(Likelihood& likelihood)
       enough_(
           std::clamp(kCellsToSettle / (likelihood.store().size + 1), kFewestRounds, kMostRounds)),
       spreads_(likelihood.store().dim.size()),
+      pinned_(spreads_.size()),
+      even_(spreads_.size()),
       least_variance_(kLeastVariance) {
   std::vector<Fitted> none;
   if (likelihood.expectation().adds() && !likelihood.fixed_scale) {
@@ -107,6 +109,7 @@ MarginFitter::MarginFitter(Likelihood& likelihood)
   }
   settle(none);
   null_ = likelihood.expectation();
+  null_spreads_ = spreads_;
   if (null_.adds())
     least_variance_ = kLeastVarianceShare /
                       square(null_.scales[scaled_mode_][likelihood.store().dim[scaled_mode_]]);
@@ -114,7 +117,7 @@ MarginFitter::MarginFitter(Likelihood& likelihood)
 
 void MarginFitter::flatten() {
   std::fill(spreads_.begin(), spreads_.end(), 0);
-  pinned_ = true;
+  pin_spreads();
   std::vector<Fitted> none;
   fit(none, 2);
 }
@@ -125,7 +128,21 @@ void MarginFitter::reset_margins() {
   bare.size = likelihood_.expectation().size;
   likelihood_.restore(bare);
   std::vector<Fitted> none;
-  if (pinned_ || bare.adds() || bare.family == Family::kNegbin) settle(none, false);
+  for (std::size_t mode = 0; mode < pinned_.size(); ++mode)
+    pinned_[mode] = pinned_[mode] || even_[mode];
+  if (std::count(pinned_.begin(), pinned_.end(), true) > 0 || bare.adds() ||
+      bare.family == Family::kNegbin)
+    settle(none, false);
+}
+
+Expectation MarginFitter::most_even() const {
+  Expectation even = likelihood_.expectation();
+  const Undirected& undirected = likelihood_.store().undirected;
+  for (std::size_t mode = 0; mode < spreads_.size(); ++mode) {
+    const std::size_t fitted = mode == undirected.second ? undirected.first : mode;
+    if (null_spreads_[fitted] < spreads_[fitted]) even.weights[mode] = null_.weights[mode];
+  }
+  return even;
 }
 
 void MarginFitter::choose_scaled_mode() {
@@ -181,7 +198,8 @@ double MarginFitter::fit_weights(std::size_t mode, const std::vector<Answers>& s
     for (std::size_t e = 0; e < size; ++e)
       estimates[e] = estimate_weight(adds, weights[e], typical, sums[e]);
     const double unit = adds ? 1 : square(typical);
-    if (varies && !pinned_) spreads_[mode] = learn_prior(estimates).variance / unit;
+    if (varies && !pinned_[mode]) spreads_[mode] = learn_prior(estimates).variance / unit;
+    even_[mode] = size >= kLeastToShrink && are_alike(estimates);
     const Prior prior{pooled_mean(estimates, spreads_[mode] * unit), spreads_[mode] * unit};
     // What is left unfitted in a slice then stays below the price of its place in a box.
     const double errors =
@@ -195,7 +213,7 @@ double MarginFitter::fit_weights(std::size_t mode, const std::vector<Answers>& s
     for (std::size_t e = 0; e < size; ++e) {
       const Estimate& own = estimates[e];
       double to = prior.shrink(own);
-      if (varies && !pinned_) to = limit_shrinkage(adds, to, own, typical, errors);
+      if (varies && !pinned_[mode]) to = limit_shrinkage(adds, to, own, typical, errors);
       if (!adds && own.precision > 0)
         to = std::max(to, std::min(prior.mean, kLeastCount / (own.precision * typical)));
       moved += sums[e][kInformation] * square(adds ? to - weights[e] : to / weights[e] - 1);

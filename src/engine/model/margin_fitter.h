@@ -28,16 +28,20 @@ class MarginFitter {
   }
   // Goes back to the baseline with no box.
   void reset() { likelihood_.restore(null_); }
-  // The same, but keeping the dispersion and any pinned spreads as they are now.
+  // The same, but keeping the dispersion. A mode whose weights are even now is pinned, and stays
+  // even.
   void reset_margins();
+  // For each mode, its weights now or with no box, whichever are more even. A box can make margins
+  // uneven by being there, or by being absent.
+  Expectation most_even() const;
 
   // The variance of each mode's true weights, over their squared mean unless Gaussian.
   const std::vector<double>& spreads() const { return spreads_; }
   // Until they are freed, the spreads stay as they are and are not learnt.
-  void pin_spreads() { pinned_ = true; }
+  void pin_spreads() { pinned_.assign(pinned_.size(), true); }
   // Pins the spreads at 0, and fits that flat baseline with no box.
   void flatten();
-  void free_spreads() { pinned_ = false; }
+  void free_spreads() { pinned_.assign(pinned_.size(), false); }
 
  private:
   double fit_weights(std::size_t mode, const std::vector<Answers>& sums);
@@ -52,7 +56,10 @@ class MarginFitter {
   std::size_t enough_;
   Expectation null_;
   std::vector<double> spreads_;
-  bool pinned_ = false;
+  std::vector<double> null_spreads_;
+  std::vector<bool> pinned_;
+  // Whether the weights of each mode differ by no more than chance.
+  std::vector<bool> even_;
   // The mode that carries the Gaussian scales, and whether they differ by element.
   std::size_t scaled_mode_ = 0;
   bool scales_differ_ = false;

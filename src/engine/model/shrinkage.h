@@ -6,6 +6,7 @@
 #define BOXCLUST_MODEL_SHRINKAGE_H
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 namespace boxclust {
@@ -34,6 +35,24 @@ inline double pooled_mean(const std::vector<Estimate>& estimates, double varianc
     weights += weight;
   }
   return weights > 0 ? sum / weights : 0;
+}
+
+// Whether the estimates differ by little more than chance, both on average and at the worst.
+inline bool are_alike(const std::vector<Estimate>& estimates) {
+  constexpr double kMostVariance = 1.5;
+  // Chance passes 2 log(n) plus this about once in a thousand times.
+  constexpr double kBeyondChance = 12;
+  const double mean = pooled_mean(estimates, 0);
+  double count = 0;
+  double total = 0;
+  double worst = 0;
+  for (const Estimate& one : estimates) {
+    const double squared = one.precision * (one.value - mean) * (one.value - mean);
+    count += one.precision > 0 ? 1 : 0;
+    total += squared;
+    worst = std::max(worst, squared);
+  }
+  return total < kMostVariance * count && worst < 2 * std::log(count) + kBeyondChance;
 }
 
 // By moments, reweighted once (DerSimonian and Laird, 1986).

@@ -94,9 +94,14 @@ void ZeroSums::add_slices(const Query& query, const Box& box, std::size_t mode,
   }
 }
 
-void ZeroSums::open_tally(Tally& tally, std::size_t most_sets, std::int32_t lowest,
+// The sets of boxes that so many elements can have, the empty one included.
+std::size_t ZeroSums::most_sets(std::size_t elements) const {
+  return std::min(elements, cover_->most_held()) + 1;
+}
+
+void ZeroSums::open_tally(Tally& tally, std::size_t sets, std::int32_t lowest,
                           std::int32_t highest) {
-  tally.sets.reset(holds_->words(), holds_->any() ? most_sets : 1);
+  tally.sets.reset(holds_->words(), holds_->any() ? sets : 1);
   tally.lowest = lowest;
   tally.highest = highest;
   rows_.clear();
@@ -132,10 +137,15 @@ void ZeroSums::begin_cross_section() {
 
 void ZeroSums::cross_with(const Elements& members, std::size_t mode, const Places& places) {
   const auto [lowest, highest] = node_range(members, places);
-  open_tally(side_, members.size(), lowest, highest);
+  open_tally(side_, most_sets(members.size()), lowest, highest);
+  // Most elements are in no box, and need no look-up.
+  const std::vector<Word> none(holds_->words(), 0);
+  row_of(side_, none.data(), none.data());
   for (const Index element : members) {
-    double* cells = row_of(side_, cover_->of(mode, element), holds_->relevant()) +
-                    (places[element].node - lowest);
+    const bool held = holds_->any() && holds_->any_of(cover_->of(mode, element));
+    double* cells =
+        (held ? row_of(side_, cover_->of(mode, element), holds_->relevant()) : rows_.data()) +
+        (places[element].node - lowest);
     cells[0] += 1 - places[element].share;
     cells[1] += places[element].share;
   }
@@ -233,7 +243,7 @@ void ZeroSums::add_to_elements(const Elements& elements, std::size_t mode, const
   table_of_.assign(holds_->pairs(), 0);
 
   // The elements that the same boxes hold share one pooling. Most are in no box, which is set 0.
-  open_tally(side_, elements.size() + 1, 0, 0);
+  open_tally(side_, most_sets(elements.size()), 0, 0);
   std::fill(bits_.begin(), bits_.end(), 0);
   side_.sets.number(bits_.data());
   Elements set_of(elements.size(), 0);

@@ -63,7 +63,8 @@ class ZeroSums {
 
   void begin_cross_section();
   void cross_with(const Elements& members, std::size_t mode, const Places& places);
-  void open_tally(Tally& tally, std::size_t most_sets, std::int32_t lowest, std::int32_t highest);
+  std::size_t most_sets(std::size_t elements) const;
+  void open_tally(Tally& tally, std::size_t sets, std::int32_t lowest, std::int32_t highest);
   double* row_of(Tally& tally, const Word* a, const Word* b);
   void close_tally(Tally& tally);
   void add_to_elements(const Elements& elements, std::size_t mode, const Places& places,

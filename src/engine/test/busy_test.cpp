@@ -76,20 +76,26 @@ bool are_plainly_busy(const Shifted& shifted, const std::vector<Box>& boxes, dou
   // So many boxes are looked at, and margins must take all but this share of their evidence.
   constexpr std::size_t kFirstBoxes = 4;
   constexpr double kLittleLeft = 0.25;
-  if (boxes.size() < kFirstBoxes) return false;
+  const Tensor& tensor = shifted.tensor;
+  // A small tensor is searched as quickly as it is looked at.
+  if (tensor.stored < kCellsPerJob / 4) return false;
+  const std::vector<Box> looked(boxes.begin(), boxes.begin() + static_cast<std::ptrdiff_t>(std::min(
+                                                                   kFirstBoxes, boxes.size())));
+  const std::vector<BoxMeasure> measures =
+      measure_boxes(shifted, CellIndex(tensor, looked, context.team), looked, context.team);
   Summary first;
-  first.boxes.assign(boxes.begin(), boxes.begin() + kFirstBoxes);
-  const CellIndex index(shifted.tensor, first.boxes, context.team);
-  for (const BoxMeasure& measure : measure_boxes(shifted, index, first.boxes, context.team)) {
-    const Box& box = first.boxes[first.area.size()];
-    const double area = first.area.emplace_back(measure.area / shifted.tensor.undirected.copies());
-    const double density = first.density.emplace_back(measure.total / measure.area);
+  for (std::size_t k = 0; k < looked.size(); ++k) {
+    const double area = measures[k].area / tensor.undirected.copies();
+    const double density = measures[k].total / measures[k].area;
     const double evidence = divergence(density, shifted.margins.mean);
-    if (!(area * evidence > log_choices(box, shifted.tensor.dim, shifted.tensor.undirected)))
+    if (!(area * evidence > log_choices(looked[k], tensor.dim, tensor.undirected))) continue;
+    if (divergence(density, independent_mean(shifted.margins, looked[k])) > kLittleLeft * evidence)
       return false;
-    if (divergence(density, independent_mean(shifted.margins, box)) > kLittleLeft * evidence)
-      return false;
+    first.boxes.push_back(looked[k]);
+    first.area.push_back(area);
+    first.density.push_back(density);
   }
+  if (first.boxes.empty()) return false;
   const std::vector<bool> passed = are_more_than_busy(shifted, first, alpha, context);
   return std::find(passed.begin(), passed.end(), true) == passed.end();
 }

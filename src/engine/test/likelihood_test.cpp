@@ -6,7 +6,8 @@ namespace boxclust {
 
 LikelihoodTest::LikelihoodTest(Likelihood& likelihood, MarginFitter& fitter)
     : likelihood_(likelihood) {
-  if (likelihood.expectation().family != Family::kPoisson) shuffle_.emplace(likelihood);
+  if (likelihood.expectation().family != Family::kPoisson)
+    shuffle_.emplace(likelihood, fitter.most_even());
   fitter.reset_margins();
 }
 

@@ -127,7 +127,8 @@ void cap_by_rank(Histogram& all, Histogram& inside) {
 
 }  // namespace
 
-ShuffleTest::ShuffleTest(Likelihood& likelihood) : likelihood_(likelihood) {
+ShuffleTest::ShuffleTest(Likelihood& likelihood, const Expectation& even)
+    : likelihood_(likelihood) {
   const std::vector<Index>& dim = likelihood.store().dim;
 
   const std::size_t longest = likelihood.longest_mode();
@@ -140,9 +141,9 @@ ShuffleTest::ShuffleTest(Likelihood& likelihood) : likelihood_(likelihood) {
   for (const Index size : dim) cells *= size;
   const double root = 1 / std::max(uneven, 1.0);
   for (std::size_t mode = 0; mode < dim.size(); ++mode) {
-    Elements& keys = keys_.emplace_back(group_elements(
-        likelihood.expectation(), mode, dim[mode], std::pow(kLeastStratum * cells / observed, root),
-        std::min(kMostGroups, std::pow(kMostStrata, root))));
+    Elements& keys = keys_.emplace_back(
+        group_elements(even, mode, dim[mode], std::pow(kLeastStratum * cells / observed, root),
+                       std::min(kMostGroups, std::pow(kMostStrata, root))));
     if (mode == longest && likelihood.expectation().family != Family::kBinomial)
       set_wild_apart(fits, keys);
     const std::size_t groups = *std::max_element(keys.begin(), keys.end()) + 1;

@@ -15,9 +15,9 @@ namespace boxclust {
 
 class ShuffleTest {
  public:
-  // The groups come from the weights as they are now. Those should have been fitted beside the
-  // boxes: a box that has raised its own members' weights would have a stratum to itself.
-  explicit ShuffleTest(Likelihood& likelihood);
+  // The groups come from the weights of `even`, which should bear no trace of the boxes: a box that
+  // has moved its own members' weights would have a stratum to itself.
+  ShuffleTest(Likelihood& likelihood, const Expectation& even);
 
   // The logarithm of a bound on the chance that this box, had it been chosen blindly, stood out as
   // much from the baseline and the boxes of `cover`.

@@ -11,6 +11,25 @@ constexpr std::size_t kVariantProposals = 8;
 constexpr std::size_t kProspectsPerRound = 16;
 constexpr std::size_t kBenchSize = 32;
 
+// The box with the other's members in one mode as well, if in all other modes it lies mostly
+// inside.
+std::optional<Fitted> grow_into(const Fitted& box, const Fitted& other,
+                                const Constraints& allowed) {
+  constexpr double kMostlyInside = 0.7;
+  std::size_t apart = kNoMode;
+  for (std::size_t mode = 0; mode < box.box.size(); ++mode) {
+    if (share_inside({box.box[mode]}, {other.box[mode]}) >= kMostlyInside) continue;
+    if (std::exchange(apart, mode) != kNoMode) return std::nullopt;
+  }
+  if (apart == kNoMode || box.effect * other.effect < 0) return std::nullopt;
+  Fitted grown = box;
+  Elements& side = grown.box[apart];
+  side.insert(side.end(), other.box[apart].begin(), other.box[apart].end());
+  sort_and_drop_repeats(side);
+  if (!allowed.allows(grown.box)) return std::nullopt;
+  return grown;
+}
+
 // Jobs on boxes are few and uneven, so the threads finish together only if the largest go first.
 template <class Item, class Job>
 void for_each_box(const std::vector<Item>& items, Team& team, Job job) {
@@ -201,6 +220,35 @@ std::size_t Search::explore(std::size_t starts, std::size_t variants, std::size_
   backfit(1);
   prune(max_boxes);
   return added;
+}
+
+void Search::simplify() {
+  for (std::size_t victim = state_.boxes.size(); victim-- > 0;) {
+    std::vector<std::pair<std::size_t, Fitted>> heirs;
+    for (std::size_t k = 0; k < state_.boxes.size(); ++k) {
+      std::optional<Fitted> grown =
+          k != victim ? grow_into(state_.boxes[k], state_.boxes[victim], model_.constraints)
+                      : std::nullopt;
+      if (grown) heirs.emplace_back(k, std::move(*grown));
+    }
+    if (heirs.empty()) continue;
+    const State before = state_;
+    const std::size_t benched = bench_.size();
+    for (std::size_t k = state_.boxes.size(); k-- > 0;) {
+      if (k != victim && std::none_of(heirs.begin(), heirs.end(),
+                                      [&](const auto& heir) { return heir.first == k; }))
+        continue;
+      remeasure();
+      erase(k);
+    }
+    bench_.resize(benched);
+    for (auto& [k, heir] : heirs) {
+      heir.gain = refitter(0).measure(heir, cover_, kNoBox);
+      insert(std::move(heir));
+    }
+    if (net(state_) > (1 - kSetback) * net(before)) backfit(1);
+    if (net(state_) <= net(before)) restore(before);
+  }
 }
 
 void Search::restore(const State& state) {

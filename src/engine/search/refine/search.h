@@ -24,6 +24,9 @@ class Search {
   // Grows boxes from so many cells and variants of boxes, and adds up to `count`. Tells how many.
   std::size_t explore(std::size_t starts, std::size_t variants, std::size_t count,
                       std::size_t max_boxes);
+  // Drops each box whose neighbours, by growing into its place, do as well at a lower price. The
+  // members that two boxes share easily become a third.
+  void simplify();
   // `prospects` are more boxes to try, the most promising first.
   void improve(std::size_t max_boxes, double effort, std::vector<Proposal> prospects);
 
