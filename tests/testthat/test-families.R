@@ -232,8 +232,9 @@ test_that("large blocks on even margins are found whole, though margins could mi
     inside <- outer(groups, groups, "==")
     truth <- lapply(seq_along(sizes), function(k) rep(list(which(groups == k)), 2))
     expect_same_boxes(boxclust(inside * 0 + stats::rpois(length(inside), 1 + 4 * inside)), truth)
-    expect_same_boxes(boxclust(3 * inside + stats::rnorm(length(inside))), truth)
   }
+  # With two groups, the blocks off the diagonal would do as well, as boxes that are down.
+  expect_same_boxes(boxclust(3 * inside + stats::rnorm(length(inside))), truth)
   expect_same_boxes(boxclust(block_matrix(7)), list(list(2:5, 4:6)))
 })
 
