@@ -5,7 +5,7 @@ reference:
   - title: Data in
     contents: [as_box_tensor, box_tensor-methods, transforms, read_tensor, write_tensor]
   - title: Fitting
-    contents: [boxclust, nclusterbox, steps, getf]
+    contents: [boxclust, nclusterbox, steps, getf, box_factorize]
   - title: Results
     contents:
       [box_summary, plot.box_summary, box_members, predict.box_summary, box_elbow, compare, box_stability]

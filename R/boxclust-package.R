@@ -8,7 +8,8 @@
 #' what kind of numbers the cells are. A *summary* is an ordered list of boxes.
 #'
 #' * Data in: [as_box_tensor()], [read_tensor()], [box_simulate()].
-#' * Fitting: [boxclust()], the published [nclusterbox()] and its [steps], and [getf()].
+#' * Fitting: [boxclust()], the published [nclusterbox()] and its [steps], and for 0/1 data
+#'   [box_factorize()] and [getf()].
 #' * Results: [box_summary], [plot()][plot.box_summary], [box_members()],
 #'   [predict()][predict.box_summary], [box_jaccard()], [box_stability()].
 #' * Event streams: [dense_alert()], [dense_stream()].

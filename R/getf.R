@@ -2,7 +2,8 @@
 #'
 #' Covers the ones of a Boolean tensor with a few boxes, so that as few cells as possible are wrong:
 #' a Boolean CP decomposition. It suits data whose boxes are nearly all ones. For fainter boxes, or
-#' values between 0 and 1, use [boxclust()].
+#' values between 0 and 1, use [boxclust()]. For the fewest wrong cells with a given number of
+#' boxes, use [box_factorize()].
 #'
 #' GETF (Wan and others, 2020) finds each box geometrically. It picks a fiber that is likely to run
 #' through a large box, ignoring slices whose sums look like noise, and folds the tensor along it,
@@ -64,13 +65,14 @@ getf <- function(
   fit
 }
 
-fit_getf <- function(tensor, settings, threads) {
+check_boolean <- function(tensor, method) {
   if (!is.raw(tensor$values)) {
     describe_tensor(tensor)
     first <- match(TRUE, tensor$values > 0 & tensor$values < 1)
     fail(
       paste0(
-        "GETF needs 0 or 1 in every cell, and ",
+        method,
+        " needs 0 or 1 in every cell, and ",
         describe_cell(tensor, first),
         " is ",
         format(tensor$values[first]),
@@ -79,6 +81,10 @@ fit_getf <- function(tensor, settings, threads) {
       "Round the values with `transform = fuzzy_threshold(0.5)`, or use `boxclust()`."
     )
   }
+}
+
+fit_getf <- function(tensor, settings, threads) {
+  check_boolean(tensor, "GETF")
   if (settings$exhaustive) {
     check_limit(
       length(tensor$dim),

@@ -13,7 +13,7 @@
 #' | Cells of an array that is returned, as by `as.array()` or `fitted()` | 500 million |
 #' | Cells that one line of a file in the nclusterbox format stands for | 100 million |
 #' | Elements in a mode of a `.mtx` or `.tns` file, beyond two for each entry | 5 million |
-#' | `max_boxes` in [boxclust()] | 1,000 |
+#' | `max_boxes` in [boxclust()] and [box_factorize()] | 1,000 |
 #' | Modes with `exhaustive = TRUE` in [getf()] | 8 |
 #' | The size of an event's weight, unless it is 0 | from 1e-15 |
 #' | The total weight that a stream holds | 1e18 |

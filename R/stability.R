@@ -56,12 +56,13 @@ refit <- function(parts, threads) {
   if (is_number(parts$settings$starts) && is.finite(parts$settings$starts)) {
     settings$starts <- parts$settings$starts
   }
-  method <- switch(parts$method, boxclust = "boxclust", getf = "getf", "nclusterbox")
+  is_boolean <- parts$method %in% names(boolean_figures)
+  method <- if (is_boolean || parts$method == "boxclust") parts$method else "nclusterbox"
   if (parts$family != "fuzzy") {
     method <- "boxclust"
   } else if (method != "boxclust") {
     settings$family <- NULL
-    settings$baseline <- if (method != "getf") parts$baseline
+    settings$baseline <- if (!is_boolean) parts$baseline
   }
   suppressMessages(
     do.call(method, c(list(quote(parts$tensor)), settings, threads = threads)),

@@ -2,6 +2,7 @@ method_titles <- c(
   boxclust = "boxclust summary",
   nclusterbox = "NclusterBox summary",
   getf = "GETF summary",
+  box_factorize = "Boolean factorization",
   box_select = "Selected summary",
   box_fit = "Summary of given boxes"
 )
@@ -31,7 +32,9 @@ describe_stop <- function(parts) {
     } else {
       "Stopped because no candidate box was left."
     },
-    criterion = if (parts$method == "getf") {
+    criterion = if (parts$method == "box_factorize") {
+      "Stopped because no other box was found that improves the fit."
+    } else if (parts$method == "getf") {
       "Stopped because no other box lowers the number of wrong cells."
     } else {
       paste0(
@@ -72,10 +75,7 @@ print.box_summary <- function(x, n = 15, ...) {
   write_wrapped(
     method_titles[[parts$method]],
     ": ",
-    if (length(x) == 0) "no boxes" else count_of(length(x), "box explains", "boxes explain"),
-    if (length(x) > 0) {
-      paste0(" ", format_share(table$explained[length(x)]), " of the ", loss_name(parts$family))
-    }
+    describe_fit(table, parts$family)
   )
   has_choice <- parts$method == "boxclust" || parts$family != "fuzzy"
   write_wrapped(
@@ -92,6 +92,11 @@ print.box_summary <- function(x, n = 15, ...) {
     figures$p <- if (!is.null(table$p_value)) {
       ifelse(table$p_value < 1e-9, "<1e-9", sprintf("%.1g", table$p_value))
     }
+    if (!is.null(table$false_ones)) {
+      figures$explained <- NULL
+      figures[c("false 1s", "false 0s")] <-
+        lapply(table[c("false_ones", "false_zeros")], sprintf, fmt = "%.0f")
+    }
     figures$error <- if (!is.null(table$error)) format_share(table$error)
     writeLines("")
     print_boxes(parts$boxes, setdiff(modes, modes[tensor$undirected[2]]), figures, n)
@@ -102,6 +107,21 @@ print.box_summary <- function(x, n = 15, ...) {
     describe_stop(parts)
   )
   invisible(x)
+}
+
+describe_fit <- function(table, family) {
+  count <- nrow(table)
+  if (count == 0) {
+    return("no boxes")
+  }
+  last <- table[count, ]
+  if (is.null(last$false_ones)) {
+    boxes <- count_of(count, "box explains", "boxes explain")
+    paste(boxes, format_share(last$explained), "of the", loss_name(family))
+  } else {
+    wrong <- count_of(last$false_ones + last$false_zeros, "wrong cell", "wrong cells")
+    paste(count_of(count, "box leaves", "boxes leave"), wrong)
+  }
 }
 
 # The printed columns that tell how high each box is.
@@ -186,6 +206,9 @@ print.summary.box_summary <- function(x, n = 10, ...) {
     shown <- utils::head(x$boxes, check_count(n))
     # Some columns follow from the others, and would not fit on the line.
     shown[if (fuzzy) c("expected", "effect") else c("excess", "gain")] <- NULL
+    if (!is.null(shown$false_ones)) {
+      shown[c("excess", "gain", "rss")] <- NULL
+    }
     sized <- startsWith(names(shown), "size_")
     size <- do.call(paste, c(unname(shown[sized]), sep = "x"))
     writeLines("")

@@ -31,7 +31,9 @@
 #'   | `rss` or `deviance` | The loss up to it |
 #'   | `explained` | The share of the loss with no box that is gone |
 #'   | `p_value` | From [boxclust()]: see there |
-#'   | `error` | From [getf()]: the share of wrong cells in the Boolean reconstruction up to it |
+#'   | `false_ones` | From [box_factorize()]: the zeros that the boxes up to it cover |
+#'   | `false_zeros` | From [box_factorize()]: the ones that they leave out |
+#'   | `error` | From that and [getf()]: the share of cells that the boxes up to it get wrong |
 #'
 #'   On a log scale, the ratio is that of geometric means, and `expected` is `density` over it. A
 #'   ratio to a baseline of 0 is `NA`.
@@ -161,7 +163,7 @@ has_sound_effects <- function(effects, parts) {
     return(x)
   }
   boxes <- index_boxes(parts$boxes[picked], parts$tensor$dimnames, "x")
-  result <- if (parts$method == "getf") {
+  result <- if (parts$method %in% names(boolean_figures)) {
     engine(cpp_fit_boolean, parts$tensor, boxes)
   } else if (parts$family == "fuzzy") {
     engine(cpp_fit, parts$tensor, parts$baseline, boxes)
@@ -170,9 +172,8 @@ has_sound_effects <- function(effects, parts) {
     engine(cpp_fit_family, parts$tensor, request, boxes, parts$model$effects[picked])
   }
   result[c("stop", "baseline")] <- list("subset", parts$baseline)
-  extra <- list()
+  extra <- result[boolean_figures[[parts$method]]]
   extra$p_value <- parts$figures$p_value[picked]
-  extra$error <- result$error
   new_summary(result, parts$tensor, parts$method, parts$settings, extra)
 }
 
@@ -217,7 +218,7 @@ as.data.frame.box_summary <- function(
     ),
     stats::setNames(list(figures$rss), tolower(loss_name(parts$family))),
     list(explained = explained(figures$rss, parts)),
-    figures[intersect(c("p_value", "error"), names(figures))]
+    figures[intersect(c("p_value", boolean_figures$box_factorize), names(figures))]
   ))
 }
 

@@ -41,7 +41,9 @@
    \code{rss} or \code{deviance} \tab The loss up to it \cr
    \code{explained} \tab The share of the loss with no box that is gone \cr
    \code{p_value} \tab From \code{\link[=boxclust]{boxclust()}}: see there \cr
-   \code{error} \tab From \code{\link[=getf]{getf()}}: the share of wrong cells in the Boolean reconstruction up to it \cr
+   \code{false_ones} \tab From \code{\link[=box_factorize]{box_factorize()}}: the zeros that the boxes up to it cover \cr
+   \code{false_zeros} \tab From \code{\link[=box_factorize]{box_factorize()}}: the ones that they leave out \cr
+   \code{error} \tab From that and \code{\link[=getf]{getf()}}: the share of cells that the boxes up to it get wrong \cr
 }
 
 

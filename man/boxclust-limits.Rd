@@ -18,7 +18,7 @@ follow the number of stored values, not of cells, and running out of memory is a
    Cells of an array that is returned, as by \code{as.array()} or \code{fitted()} \tab 500 million \cr
    Cells that one line of a file in the nclusterbox format stands for \tab 100 million \cr
    Elements in a mode of a \code{.mtx} or \code{.tns} file, beyond two for each entry \tab 5 million \cr
-   \code{max_boxes} in \code{\link[=boxclust]{boxclust()}} \tab 1,000 \cr
+   \code{max_boxes} in \code{\link[=boxclust]{boxclust()}} and \code{\link[=box_factorize]{box_factorize()}} \tab 1,000 \cr
    Modes with \code{exhaustive = TRUE} in \code{\link[=getf]{getf()}} \tab 8 \cr
    The size of an event's weight, unless it is 0 \tab from 1e-15 \cr
    The total weight that a stream holds \tab 1e18 \cr

@@ -14,7 +14,8 @@ above the \emph{baseline}, which is what a cell is expected to hold outside any 
 what kind of numbers the cells are. A \emph{summary} is an ordered list of boxes.
 \itemize{
 \item Data in: \code{\link[=as_box_tensor]{as_box_tensor()}}, \code{\link[=read_tensor]{read_tensor()}}, \code{\link[=box_simulate]{box_simulate()}}.
-\item Fitting: \code{\link[=boxclust]{boxclust()}}, the published \code{\link[=nclusterbox]{nclusterbox()}} and its \link{steps}, and \code{\link[=getf]{getf()}}.
+\item Fitting: \code{\link[=boxclust]{boxclust()}}, the published \code{\link[=nclusterbox]{nclusterbox()}} and its \link{steps}, and for 0/1 data
+\code{\link[=box_factorize]{box_factorize()}} and \code{\link[=getf]{getf()}}.
 \item Results: \link{box_summary}, \link[=plot.box_summary]{plot()}, \code{\link[=box_members]{box_members()}},
 \link[=predict.box_summary]{predict()}, \code{\link[=box_jaccard]{box_jaccard()}}, \code{\link[=box_stability]{box_stability()}}.
 \item Event streams: \code{\link[=dense_alert]{dense_alert()}}, \code{\link[=dense_stream]{dense_stream()}}.

@@ -45,7 +45,8 @@ factors. The RSS and \code{\link[=predict]{predict()}} use the boxes' densities 
 \description{
 Covers the ones of a Boolean tensor with a few boxes, so that as few cells as possible are wrong:
 a Boolean CP decomposition. It suits data whose boxes are nearly all ones. For fainter boxes, or
-values between 0 and 1, use \code{\link[=boxclust]{boxclust()}}.
+values between 0 and 1, use \code{\link[=boxclust]{boxclust()}}. For the fewest wrong cells with a given number of
+boxes, use \code{\link[=box_factorize]{box_factorize()}}.
 }
 \details{
 GETF (Wan and others, 2020) finds each box geometrically. It picks a fiber that is likely to run

@@ -10,6 +10,43 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_getf
+Rcpp::List cpp_getf(const Rcpp::List& tensor, const Rcpp::List& options, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_getf(SEXP tensorSEXP, SEXP optionsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tensor(tensorSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_getf(tensor, options, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fit_boolean
+Rcpp::List cpp_fit_boolean(const Rcpp::List& tensor, const Rcpp::List& boxes, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_fit_boolean(SEXP tensorSEXP, SEXP boxesSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tensor(tensorSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type boxes(boxesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_boolean(tensor, boxes, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_factorize
+Rcpp::List cpp_factorize(const Rcpp::List& tensor, const Rcpp::List& options, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_factorize(SEXP tensorSEXP, SEXP optionsSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::RNGScope rcpp_rngScope_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tensor(tensorSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_factorize(tensor, options, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_boxclust
 Rcpp::List cpp_boxclust(const Rcpp::List& tensor, const Rcpp::List& request, const Rcpp::List& settings);
 RcppExport SEXP _boxclust_cpp_boxclust(SEXP tensorSEXP, SEXP requestSEXP, SEXP settingsSEXP) {
@@ -55,30 +92,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type boxes(boxesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_quality(boxes, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_getf
-Rcpp::List cpp_getf(const Rcpp::List& tensor, const Rcpp::List& options, const Rcpp::List& settings);
-RcppExport SEXP _boxclust_cpp_getf(SEXP tensorSEXP, SEXP optionsSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type tensor(tensorSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_getf(tensor, options, settings));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_fit_boolean
-Rcpp::List cpp_fit_boolean(const Rcpp::List& tensor, const Rcpp::List& boxes, const Rcpp::List& settings);
-RcppExport SEXP _boxclust_cpp_fit_boolean(SEXP tensorSEXP, SEXP boxesSEXP, SEXP settingsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type tensor(tensorSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type boxes(boxesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fit_boolean(tensor, boxes, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -517,12 +530,13 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_boxclust_cpp_getf", (DL_FUNC) &_boxclust_cpp_getf, 3},
+    {"_boxclust_cpp_fit_boolean", (DL_FUNC) &_boxclust_cpp_fit_boolean, 3},
+    {"_boxclust_cpp_factorize", (DL_FUNC) &_boxclust_cpp_factorize, 3},
     {"_boxclust_cpp_boxclust", (DL_FUNC) &_boxclust_cpp_boxclust, 3},
     {"_boxclust_cpp_fit_family", (DL_FUNC) &_boxclust_cpp_fit_family, 5},
     {"_boxclust_cpp_jaccard", (DL_FUNC) &_boxclust_cpp_jaccard, 2},
     {"_boxclust_cpp_quality", (DL_FUNC) &_boxclust_cpp_quality, 2},
-    {"_boxclust_cpp_getf", (DL_FUNC) &_boxclust_cpp_getf, 3},
-    {"_boxclust_cpp_fit_boolean", (DL_FUNC) &_boxclust_cpp_fit_boolean, 3},
     {"_boxclust_cpp_check_interrupt", (DL_FUNC) &_boxclust_cpp_check_interrupt, 0},
     {"_boxclust_cpp_number_values", (DL_FUNC) &_boxclust_cpp_number_values, 1},
     {"_boxclust_cpp_natural_order", (DL_FUNC) &_boxclust_cpp_natural_order, 2},

@@ -16,6 +16,15 @@
 
 namespace boxclust {
 
+constexpr Word kLowBits = 0x0101010101010101;
+
+// Without a processor flag, the compiler's own count is a library call, and slower than this.
+inline Index count_bits(Word word) {
+  word -= word >> 1U & 0x5555555555555555;
+  word = (word & 0x3333333333333333) + (word >> 2U & 0x3333333333333333);
+  return static_cast<Index>(((word + (word >> 4U)) & 0x0f0f0f0f0f0f0f0f) * kLowBits >> 56U);
+}
+
 // The cells of some boxes, which counts leave out.
 class Hidden {
  public:

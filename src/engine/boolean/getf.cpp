@@ -83,15 +83,22 @@ class Decomposer {
   }
 
   Decomposition measure(std::vector<Box> boxes) {
-    std::vector<double> errors(boxes.size());
+    std::vector<Votes> added(boxes.size());
     team_.for_each(boxes.size(), [&](std::size_t k, std::size_t) {
       const Hidden earlier(tensor_.dim,
                            {boxes.begin(), boxes.begin() + static_cast<std::ptrdiff_t>(k)});
-      errors[k] = majority_.count(boxes[k], earlier).gain();
+      added[k] = majority_.count(boxes[k], earlier);
     });
-    double wrong = margins_.nonzero;
-    for (double& error : errors) error = (wrong -= error) / margins_.observed;
-    return {std::move(boxes), std::move(errors)};
+    Decomposition result;
+    result.boxes = std::move(boxes);
+    double false_ones = 0;
+    double false_zeros = margins_.nonzero;
+    for (const Votes& votes : added) {
+      result.false_ones.push_back(false_ones += votes.cells - votes.ones);
+      result.false_zeros.push_back(false_zeros -= votes.ones);
+      result.errors.push_back((false_ones + false_zeros) / margins_.observed);
+    }
+    return result;
   }
 
  private:

@@ -22,6 +22,10 @@ struct Decomposition {
   std::vector<Box> boxes;
   // The share of the observed cells that the boxes up to each get wrong.
   std::vector<double> errors;
+  // The zeros that the boxes up to each cover, and the ones that they leave out. Both count an edge
+  // twice.
+  std::vector<double> false_ones;
+  std::vector<double> false_zeros;
   Stop stop = Stop::kGiven;
 };
 

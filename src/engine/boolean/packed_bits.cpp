@@ -3,15 +3,6 @@
 namespace boxclust {
 namespace {
 
-constexpr Word kLowBits = 0x0101010101010101;
-
-// Without a processor flag, the compiler's own count is a library call, and slower than this.
-Index count_bits(Word word) {
-  word -= word >> 1U & 0x5555555555555555;
-  word = (word & 0x3333333333333333) + (word >> 2U & 0x3333333333333333);
-  return static_cast<Index>(((word + (word >> 4U)) & 0x0f0f0f0f0f0f0f0f) * kLowBits >> 56U);
-}
-
 // Counts the set bits at each position over many fibers, eight positions to an addition.
 class ColumnCounter {
  public:
