@@ -23,9 +23,9 @@ expect_true_counts <- function(fit, x) {
     function(k) count_wrong(covered_by(fit, dim(x), seq_len(k)), x),
     numeric(2)
   )
-  expect_equal(table$false_ones, wrong[1, ])
-  expect_equal(table$false_zeros, wrong[2, ])
-  expect_equal(table$error, colSums(wrong) / sum(!is.na(x)))
+  testthat::expect_equal(table$false_ones, wrong[1, ])
+  testthat::expect_equal(table$false_zeros, wrong[2, ])
+  testthat::expect_equal(table$error, colSums(wrong) / sum(!is.na(x)))
 }
 
 # Tries every pair of column sets, and gives each row the best of their four unions.
