@@ -1,4 +1,5 @@
 #include "convert_model.h"
+#include "core/sort.h"
 #include "data/exposed.h"
 #include "methods/boxclust.h"
 #include "runner.h"
@@ -33,6 +34,15 @@ ModelRequest request_from_r(const Rcpp::List& request, const Rcpp::List& tensor,
   return model;
 }
 
+// The positions of some modes, or none if the request does not have this field.
+Elements modes_from_r(const Rcpp::List& request, const char* name, const Tensor& view) {
+  if (!request.containsElementNamed(name) || Rf_isNull(request[name]) != FALSE) return {};
+  Elements modes = positions_from_r(request[name]);
+  sort_and_drop_repeats(modes);
+  if (!modes.empty() && modes.back() >= view.modes()) refuse_damaged_tensor();
+  return modes;
+}
+
 // Both undirected modes get the tighter of their limits.
 Constraints constraints_from_r(const Rcpp::List& request, const Tensor& view) {
   Constraints allowed(view.dim, view.undirected);
@@ -50,6 +60,10 @@ Constraints constraints_from_r(const Rcpp::List& request, const Tensor& view) {
   for (std::size_t mode = 0; mode < view.modes(); ++mode) {
     if (allowed.least[mode] > allowed.most[mode])
       throw Error("No box can meet both `min_size` and `max_size`.");
+  }
+  for (const Index mode : modes_from_r(request, "contiguous", view)) {
+    if (view.undirected.has(mode)) throw Error("An undirected mode cannot be `contiguous`.");
+    allowed.runs[mode] = {count_up_to(view.dim[mode]), count_up_to(view.dim[mode])};
   }
   return allowed;
 }
@@ -99,7 +113,7 @@ Rcpp::List cpp_boxclust(const Rcpp::List& tensor, const Rcpp::List& request,
   const Tensor view = tensor_from_r(tensor);
   const Wanted wanted{count_from_r(Rcpp::as<double>(request["max_boxes"])),
                       Rcpp::as<double>(request["alpha"]), Rcpp::as<double>(request["effort"]),
-                      constraints_from_r(request, view)};
+                      constraints_from_r(request, view), modes_from_r(request, "ordered", view)};
   return fit_model(tensor, view, request, settings,
                    [&](const Tensor& cells, const ModelRequest& model, const Context& context) {
                      return find_boxes(cells, model, wanted, context);

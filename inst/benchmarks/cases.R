@@ -99,3 +99,17 @@ small_cases <- list(
   baskets = function(...) ring(2e5, c(20000, 2000), c(100, 5), c(0, 1), ...),
   genes = module
 )
+
+# A series in each row, each of variance 1, whose neighbours have this correlation.
+series <- function(dim, correlation) {
+  steps <- matrix(stats::rnorm(prod(dim), 0, sqrt(1 - correlation^2)), dim[2])
+  steps[1, ] <- stats::rnorm(dim[1])
+  t(apply(steps, 2, stats::filter, correlation, "recursive"))
+}
+
+# Some rows are raised on one run of days.
+run_of_days <- function(dim = c(200, 365), size = c(20, 30), shift = 1, correlation = 0) {
+  days <- sample.int(dim[2] - size[2], 1) + seq_len(size[2])
+  truth <- list(list(mode1 = sample.int(dim[1], size[1]), mode2 = days))
+  list(x = series(dim, correlation) + shift * covered(dim, truth), truth = truth)
+}

@@ -62,7 +62,7 @@ std::vector<double> fit_all(const Tensor& tensor, Baseline::Kind baseline, const
     ModelRequest request;
     request.family = family;
     request.baseline = baseline;
-    const Wanted wanted{6, 0.5, 0.3, {tensor.dim, tensor.undirected}};
+    const Wanted wanted{6, 0.5, 0.3, {tensor.dim, tensor.undirected}, {0}};
     figures.push_back(find_boxes(tensor, request, wanted, context).summary.rss.back());
   }
   figures.push_back(static_cast<double>(slice_starts(shifted, 0, 10, team).size()));

@@ -93,7 +93,8 @@ Findings with_likelihood(const ModelRequest& request, const Shifted& data, const
 bool drop_busy_boxes(Findings& found, const Shifted& shifted, const Wanted& wanted,
                      const Context& context) {
   const Summary& summary = found.summary;
-  const std::vector<bool> passed = are_more_than_busy(shifted, summary, wanted.alpha, context);
+  const std::vector<bool> passed =
+      are_more_than_busy(shifted, summary, *wanted.allowance, wanted.alpha, context);
   std::vector<Box> kept;
   double gain = 0;
   for (std::size_t k = 0; k < passed.size(); ++k) {
@@ -109,9 +110,12 @@ bool drop_busy_boxes(Findings& found, const Shifted& shifted, const Wanted& want
 
 }  // namespace
 
-Findings find_boxes(const Tensor& tensor, const ModelRequest& request, const Wanted& wanted,
+Findings find_boxes(const Tensor& tensor, const ModelRequest& request, Wanted wanted,
                     const Context& context) {
   Shifted data(tensor, Kind::kMean, 0, context.team);
+  const Allowance allowance(tensor, data.margins, wanted.constraints, wanted.ordered);
+  wanted.allowance = &allowance;
+  wanted.constraints.price_factor = allowance.price_factor();
   const bool tested = wanted.alpha < 1;
   if (starts_fuzzy(request, data.margins, tested)) {
     data.baseline = Baseline(request.baseline.value_or(Kind::kMean), request.number, data.margins);

@@ -22,7 +22,7 @@ struct ModelRequest {
   const double* exposure = nullptr;
 };
 
-Findings find_boxes(const Tensor& tensor, const ModelRequest& request, const Wanted& wanted,
+Findings find_boxes(const Tensor& tensor, const ModelRequest& request, Wanted wanted,
                     const Context& context);
 
 // Fits the given boxes, in their order. With nothing else said, values within [0, 1] are fuzzy.

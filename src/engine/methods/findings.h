@@ -8,6 +8,7 @@
 #include "model/constraints.h"
 #include "model/expectation.h"
 #include "model/summary.h"
+#include "test/allowance.h"
 
 namespace boxclust {
 
@@ -16,6 +17,10 @@ struct Wanted {
   double alpha;
   double effort;
   Constraints constraints;
+  // The modes whose elements have an order, as days have.
+  Elements ordered;
+  // Set by find_boxes(), once it has seen the data.
+  const Allowance* allowance = nullptr;
 };
 
 struct Findings {

@@ -81,8 +81,8 @@ void run(Search& search, const Beginning& from, std::size_t max_boxes, double ef
                  best_prospects(from.model.shifted, from.model.layout, from.maxima, search.prices(),
                                 2 * max_boxes + 24, context.team));
   // Stepwise selection can undo a large first box that the search is stuck with. It takes no heed
-  // of prices or of limits on sizes, so it is a rival only without them.
-  if (search.priced() || from.model.constraints.limits_sizes()) return;
+  // of prices or of constraints, so it is a rival only without them.
+  if (search.priced() || from.model.constraints.restricts()) return;
   const Summary published =
       select_boxes(from.model.shifted, from.maxima, max_boxes, Criterion::kRss, context);
   if (from.model.to_loss(published.rss.back()) * from.model.constraints.undirected.copies() >=
@@ -109,14 +109,14 @@ Passed passing(const Findings& result, double alpha) {
 
 Findings search_and_test(const Beginning& beginning, const Wanted& wanted, bool& cut_short,
                          const Context& context) {
-  const auto& [max_boxes, alpha, effort, constraints] = wanted;
+  const auto& [max_boxes, alpha, effort, constraints, ordered, allowance] = wanted;
   const Shifted& shifted = beginning.model.shifted;
   const FuzzyModel& model = beginning.model;
   Search search(model, alpha < 1, beginning.key, context);
   run(search, beginning, max_boxes, effort, context);
 
   Findings result;
-  Significance significance(shifted, context.team);
+  Significance significance(shifted, *allowance, context.team);
   const auto test = [&](const std::vector<Box>& boxes, double kept_below) {
     result.summary = rank_boxes(shifted, boxes, context);
     result.log_p = significance.test(result.summary, kept_below);
@@ -194,7 +194,8 @@ std::optional<Findings> find_fuzzy_boxes(const Shifted& shifted, const Wanted& w
     const Capped capped(shifted, wanted.alpha < 1 ? kHeadroomForTest : kHeadroomForRounding,
                         context.team);
     const Beginning beginning(capped.shifted(), wanted, context);
-    if (may_give_up && are_plainly_busy(capped.shifted(), beginning.maxima, wanted.alpha, context))
+    if (may_give_up && are_plainly_busy(capped.shifted(), beginning.maxima, *wanted.allowance,
+                                        wanted.alpha, context))
       return std::nullopt;
     result = search_and_test(beginning, wanted, cut_short, context);
     if (capped.lowers_any()) result = remeasure(result, result.summary.boxes, shifted, context);

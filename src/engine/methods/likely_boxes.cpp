@@ -88,7 +88,7 @@ Sequence test_in_turn(Likelihood& likelihood, MarginFitter& fitter, std::vector<
                       std::vector<Fitted> spares, const Wanted& wanted) {
   Team& team = likelihood.context.team;
   team.begin_stage("Testing boxes", left.size());
-  LikelihoodTest test(likelihood, fitter);
+  LikelihoodTest test(likelihood, fitter, *wanted.allowance);
   Sequence tested(likelihood, fitter);
   const auto gains_less = [](const Fitted& a, const Fitted& b) { return a.gain < b.gain; };
   for (Fitted& box : left) fitter.fit_alone(box, {});

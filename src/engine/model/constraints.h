@@ -10,7 +10,7 @@ namespace boxclust {
 
 struct Constraints {
   Constraints(std::vector<Index> sizes, const Undirected& pair)
-      : dim(std::move(sizes)), undirected(pair), least(dim.size(), 1), most(dim) {
+      : dim(std::move(sizes)), undirected(pair), least(dim.size(), 1), most(dim), runs(dim.size()) {
     // One vertex has no edge.
     if (undirected) least[undirected.first] = least[undirected.second] = 2;
   }
@@ -23,12 +23,26 @@ struct Constraints {
   }
   bool allows(const Box& box) const {
     for (std::size_t mode = 0; mode < box.size(); ++mode) {
-      if (!allows(mode, box[mode].size())) return false;
+      if (!allows(mode, box[mode].size()) || (is_contiguous(mode) && !is_run(mode, box[mode])))
+        return false;
     }
     return true;
   }
 
-  bool limits_sizes() const { return least != Constraints(dim, undirected).least || most != dim; }
+  bool is_contiguous(std::size_t mode) const { return !runs[mode].element_at.empty(); }
+  bool is_run(std::size_t mode, const Elements& members) const {
+    const Elements& place_of = runs[mode].place_of;
+    const auto [first, last] =
+        std::minmax_element(members.begin(), members.end(),
+                            [&](Index a, Index b) { return place_of[a] < place_of[b]; });
+    return place_of[*last] - place_of[*first] + 1 == members.size();
+  }
+  // Whether any box is ruled out that the published methods allow.
+  bool restricts() const {
+    return least != Constraints(dim, undirected).least || most != dim ||
+           std::any_of(runs.begin(), runs.end(),
+                       [](const Order& order) { return !order.element_at.empty(); });
+  }
 
   // Gives the box this side, which must be sorted, unless that leaves it no cell. Tells which.
   bool set_side(Box& box, std::size_t mode, Elements members) const {
@@ -43,6 +57,14 @@ struct Constraints {
   // The least and the greatest number of members in each mode.
   std::vector<Index> least;
   std::vector<Index> most;
+  // For a mode in which a box is one unbroken run, the order of its elements. Otherwise empty.
+  struct Order {
+    Elements element_at;
+    Elements place_of;
+  };
+  std::vector<Order> runs;
+  // Members pay this many times their price, since correlated cells look good by chance more often.
+  double price_factor = 1;
 };
 
 }  // namespace boxclust

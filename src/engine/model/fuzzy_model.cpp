@@ -5,7 +5,12 @@
 namespace boxclust {
 
 FuzzyModel::FuzzyModel(const Shifted& data, const Constraints& allowed, Team& team)
-    : Model(allowed), shifted(data), layout(data, team), null_loss_(to_loss(data.null_rss(team))) {}
+    : Model(allowed), shifted(data), layout(data, team), null_loss_(to_loss(data.null_rss(team))) {
+  for (std::size_t mode = 0; mode < layout.dim.size(); ++mode) {
+    if (constraints.is_contiguous(mode))
+      constraints.runs[mode] = {layout.rank[mode], layout.original[mode]};
+  }
+}
 
 std::unique_ptr<Profiler> FuzzyModel::make_profiler(const Context& context) const {
   return std::make_unique<ShiftedProfiler>(layout, context);

@@ -45,7 +45,7 @@ class Model {
   virtual bool stores_each_edge_once() const = 0;
   virtual std::optional<Underfit> underfit(std::size_t position, const Cover& cover) const = 0;
 
-  const Constraints constraints;
+  Constraints constraints;
 
  protected:
   explicit Model(Constraints allowed) : constraints(std::move(allowed)) {}

@@ -16,18 +16,21 @@ double log_choose(double n, double k) {
   return log_factorial(n) - log_factorial(k) - log_factorial(n - k);
 }
 
-double log_choices(const Box& box, const std::vector<Index>& dim, const Undirected& undirected) {
+double log_choices(const Box& box, const Constraints& allowed) {
   double total = 0;
   for (std::size_t mode = 0; mode < box.size(); ++mode) {
-    const double size = dim[mode];
-    if (mode != undirected.second)
-      total += std::log(size) + log_choose(size, static_cast<double>(box[mode].size()));
+    const double size = allowed.dim[mode];
+    const auto members = static_cast<double>(box[mode].size());
+    if (allowed.is_free(mode))
+      total += std::log(size) + (allowed.is_contiguous(mode) ? std::log(size - members + 1)
+                                                             : log_choose(size, members));
   }
   return total;
 }
 
 double Prices::of_side(std::size_t mode, double members) const {
   const double size = constraints_->dim[mode];
+  if (constraints_->is_contiguous(mode)) return unit_ * std::log(size);
   return unit_ > 0 ? unit_ * log_choose(size, std::min(members, std::floor(size / 2))) : 0;
 }
 

@@ -14,7 +14,8 @@ class Prices {
  public:
   // A `dispersion` of 0 makes members free.
   Prices(const Constraints& constraints, double dispersion)
-      : constraints_(&constraints), unit_(2 * dispersion * constraints.undirected.copies()) {}
+      : constraints_(&constraints),
+        unit_(2 * dispersion * constraints.price_factor * constraints.undirected.copies()) {}
 
   double of_side(std::size_t mode, double members) const;
   double of_member(std::size_t mode, double members) const;
@@ -27,8 +28,8 @@ class Prices {
 };
 
 // The logarithm of the number of boxes that a search could have chosen in place of this one: for
-// each mode, a number of members and then the members.
-double log_choices(const Box& box, const std::vector<Index>& dim, const Undirected& undirected);
+// each mode, a number of members and then the members, or where the run begins.
+double log_choices(const Box& box, const Constraints& allowed);
 
 // The logarithm of a binomial coefficient. Unlike lgamma(), safe in threads.
 double log_choose(double n, double k);

@@ -1,7 +1,6 @@
 #include "test/busy_test.h"
 
 #include "model/measure.h"
-#include "model/prices.h"
 #include "test/likelihood_test.h"
 
 namespace boxclust {
@@ -25,7 +24,8 @@ double independent_mean(const Margins& margins, const Box& box) {
 
 }  // namespace
 
-std::vector<bool> are_more_than_busy(const Shifted& shifted, const Summary& summary, double alpha,
+std::vector<bool> are_more_than_busy(const Shifted& shifted, const Summary& summary,
+                                     const Allowance& allowance, double alpha,
                                      const Context& context) {
   const Tensor& tensor = shifted.tensor;
   // Margins that were fitted with no box absorb the most, and are known already. Hoeffding's bound
@@ -36,8 +36,7 @@ std::vector<bool> are_more_than_busy(const Shifted& shifted, const Summary& summ
         divergence(summary.density[k], independent_mean(shifted.margins, summary.boxes[k]));
     passed.push_back(
         evidence >= kLeastShareLeft * divergence(summary.density[k], shifted.margins.mean) &&
-        log_choices(summary.boxes[k], tensor.dim, tensor.undirected) - summary.area[k] * evidence <=
-            std::log(alpha));
+        allowance.log_p(summary.boxes[k], -summary.area[k] * evidence) <= std::log(alpha));
   }
   if (std::find(passed.begin(), passed.end(), false) == passed.end()) return passed;
 
@@ -56,7 +55,7 @@ std::vector<bool> are_more_than_busy(const Shifted& shifted, const Summary& summ
   fitter.free_spreads();
   fitter.settle(picky);
   fitter.pin_spreads();
-  LikelihoodTest test(likelihood, fitter);
+  LikelihoodTest test(likelihood, fitter, allowance);
   const Cover none(tensor.dim);
   std::vector<Fitted> kept;
   for (std::size_t k = 0; k < boxes.size(); ++k) {
@@ -71,8 +70,8 @@ std::vector<bool> are_more_than_busy(const Shifted& shifted, const Summary& summ
   return passed;
 }
 
-bool are_plainly_busy(const Shifted& shifted, const std::vector<Box>& boxes, double alpha,
-                      const Context& context) {
+bool are_plainly_busy(const Shifted& shifted, const std::vector<Box>& boxes,
+                      const Allowance& allowance, double alpha, const Context& context) {
   // So many boxes are looked at, and margins must take all but this share of their evidence.
   constexpr std::size_t kFirstBoxes = 4;
   constexpr double kLittleLeft = 0.25;
@@ -88,7 +87,7 @@ bool are_plainly_busy(const Shifted& shifted, const std::vector<Box>& boxes, dou
     const double area = measures[k].area / tensor.undirected.copies();
     const double density = measures[k].total / measures[k].area;
     const double evidence = divergence(density, shifted.margins.mean);
-    if (!(area * evidence > log_choices(looked[k], tensor.dim, tensor.undirected))) continue;
+    if (!(allowance.log_p(looked[k], -area * evidence) < 0)) continue;
     if (divergence(density, independent_mean(shifted.margins, looked[k])) > kLittleLeft * evidence)
       return false;
     first.boxes.push_back(looked[k]);
@@ -96,7 +95,7 @@ bool are_plainly_busy(const Shifted& shifted, const std::vector<Box>& boxes, dou
     first.density.push_back(density);
   }
   if (first.boxes.empty()) return false;
-  const std::vector<bool> passed = are_more_than_busy(shifted, first, alpha, context);
+  const std::vector<bool> passed = are_more_than_busy(shifted, first, allowance, alpha, context);
   return std::find(passed.begin(), passed.end(), true) == passed.end();
 }
 

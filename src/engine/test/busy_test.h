@@ -8,17 +8,19 @@
 #include "core/context.h"
 #include "model/shifted.h"
 #include "model/summary.h"
+#include "test/allowance.h"
 
 namespace boxclust {
 
 // For values within [0, 1].
-std::vector<bool> are_more_than_busy(const Shifted& shifted, const Summary& summary, double alpha,
+std::vector<bool> are_more_than_busy(const Shifted& shifted, const Summary& summary,
+                                     const Allowance& allowance, double alpha,
                                      const Context& context);
 
 // Whether the first few of these boxes are far above the mean, and nothing but busy. Then no search
 // on a flat baseline is worth its time.
-bool are_plainly_busy(const Shifted& shifted, const std::vector<Box>& boxes, double alpha,
-                      const Context& context);
+bool are_plainly_busy(const Shifted& shifted, const std::vector<Box>& boxes,
+                      const Allowance& allowance, double alpha, const Context& context);
 
 }  // namespace boxclust
 

@@ -9,6 +9,7 @@
 #define BOXCLUST_TEST_LIKELIHOOD_TEST_H
 
 #include "model/margin_fitter.h"
+#include "test/allowance.h"
 #include "test/shuffle_test.h"
 
 namespace boxclust {
@@ -17,7 +18,7 @@ class LikelihoodTest {
  public:
   // The baseline must be fitted beside the boxes that will be tested. This takes them out of its
   // margins, and keeps its dispersion.
-  LikelihoodTest(Likelihood& likelihood, MarginFitter& fitter);
+  LikelihoodTest(Likelihood& likelihood, MarginFitter& fitter, const Allowance& allowance);
 
   // The logarithm of the bound for a box with its best effect and gain beside the `earlier` ones.
   // A bound above `alpha` may be too small, since the test stops once the box has failed.
@@ -27,6 +28,7 @@ class LikelihoodTest {
 
  private:
   Likelihood& likelihood_;
+  const Allowance& allowance_;
   std::optional<ShuffleTest> shuffle_;
 };
 

@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "model/measure.h"
-#include "model/prices.h"
 
 namespace boxclust {
 namespace {
@@ -27,7 +26,7 @@ class Tester {
         partitioner_(shifted.tensor.dim, summary.boxes, team),
         all_(stratifier.strata()) {}
 
-  double test(Index box, double alpha) {
+  double test(Index box, const Allowance& allowance, double alpha) {
     Strata inside;
     const auto count = [&](Partition&& partition) {
       const std::vector<Histogram*> strata =
@@ -37,9 +36,7 @@ class Tester {
       });
     };
     partitioner_.cut(summary_.boxes[box], kept_, count, stratifier_.groups());
-    const double log_p =
-        log_bound(box, inside) +
-        log_choices(summary_.boxes[box], shifted_.tensor.dim, shifted_.tensor.undirected);
+    const double log_p = allowance.log_p(summary_.boxes[box], log_bound(box, inside));
     if (std::min(0.0, log_p) > std::log(alpha)) return log_p;
     kept_.push_back(box);
     for (const auto& [key, histogram] : inside) {
@@ -114,7 +111,7 @@ std::vector<double> Significance::test(const Summary& summary, double alpha) {
   team_.begin_stage("Testing boxes", summary.boxes.size());
   for (Index box = 0; box < summary.boxes.size(); ++box) {
     team_.report(box);
-    log_p.push_back(tester.test(box, alpha));
+    log_p.push_back(tester.test(box, allowance_, alpha));
   }
   return log_p;
 }

@@ -8,13 +8,15 @@
 #define BOXCLUST_TEST_SIGNIFICANCE_H
 
 #include "model/summary.h"
+#include "test/allowance.h"
 #include "test/strata.h"
 
 namespace boxclust {
 
 class Significance {
  public:
-  Significance(const Shifted& shifted, Team& team) : shifted_(shifted), team_(team) {}
+  Significance(const Shifted& shifted, const Allowance& allowance, Team& team)
+      : shifted_(shifted), allowance_(allowance), team_(team) {}
 
   // The logarithm of the bound of each box of `summary`, given those before it whose p-value is at
   // most `alpha`.
@@ -22,6 +24,7 @@ class Significance {
 
  private:
   const Shifted& shifted_;
+  const Allowance& allowance_;
   Team& team_;
   std::optional<Stratifier> stratifier_;  // made for the first box, and kept
 };

@@ -1,5 +1,9 @@
 #include "search/refine/refit.h"
 
+#include <deque>
+
+#include "core/sort.h"
+
 namespace boxclust {
 namespace {
 
@@ -40,7 +44,54 @@ double Refitter::measure(const Fitted& fitted, const Cover& cover, std::size_t s
   return total(fitted.box[mode]).gain(std::abs(fitted.effect));
 }
 
+// A run may pass through elements that could not join alone, so then all are profiled as members.
+void Refitter::profile(Box& box, std::size_t mode, double effect, const Cover& cover,
+                       std::size_t skip) {
+  if (!constraints_.is_contiguous(mode)) {
+    profiler_->profile(box, mode, effect, cover, skip, true);
+    return;
+  }
+  Elements members = std::exchange(box[mode], count_up_to(constraints_.dim[mode]));
+  profiler_->profile(box, mode, effect, cover, skip, true);
+  box[mode] = std::move(members);
+}
+
+// Gives the box the run of `least` to `most` elements that gains most at this effect, exactly: for
+// each end, the best beginning is the one with the least gain before it.
+Worth Refitter::take_run(Box& box, std::size_t mode, double effect, std::size_t least,
+                         std::size_t most) {
+  const Elements& element_at = constraints_.runs[mode].element_at;
+  gains_before_.assign(1, 0);
+  for (const Index element : element_at)
+    gains_before_.push_back(gains_before_.back() + profiler_->of(element).gain(effect));
+  std::deque<std::size_t> beginnings;
+  std::size_t first = 0;
+  std::size_t end = least;
+  for (std::size_t to = least; to <= element_at.size(); ++to) {
+    while (!beginnings.empty() && gains_before_[beginnings.back()] >= gains_before_[to - least])
+      beginnings.pop_back();
+    beginnings.push_back(to - least);
+    if (to - beginnings.front() > most) beginnings.pop_front();
+    if (gains_before_[to] - gains_before_[beginnings.front()] <=
+        gains_before_[end] - gains_before_[first])
+      continue;
+    first = beginnings.front();
+    end = to;
+  }
+  box[mode].assign(&element_at[first], &element_at[end - 1] + 1);
+  std::sort(box[mode].begin(), box[mode].end());
+  return total(box[mode]);
+}
+
 void Refitter::move_freely(Proposal& proposal, std::size_t mode, bool last, double& effect) {
+  if (constraints_.is_contiguous(mode)) {
+    const bool sized = !proposal.sizes.empty();
+    const Worth run =
+        take_run(proposal.box, mode, effect, (sized ? proposal.sizes : constraints_.least)[mode],
+                 (sized ? proposal.sizes : constraints_.most)[mode]);
+    if (sized || last) effect = run.mean();
+    return;
+  }
   if (!proposal.sizes.empty()) {
     shortlist(proposal.box[mode], 0);
     effect = take_count(proposal.sizes[mode]).mean();
@@ -67,7 +118,7 @@ Fitted Refitter::refit(Proposal proposal, const Cover& cover, std::size_t skip,
   for (std::size_t step = 0; step < kMaxSweeps * sweep && effect > 0;
        ++step, mode = (mode + 1) % box.size()) {
     if (!constraints_.is_free(mode)) mode = (mode + 1) % box.size();
-    profiler_->profile(box, mode, sign * effect, cover, skip, true);
+    profile(box, mode, sign * effect, cover, skip);
     if (step < proposal.free_steps) {
       move_freely(proposal, mode, step + 1 == proposal.free_steps, effect);
       continue;
@@ -77,7 +128,7 @@ Fitted Refitter::refit(Proposal proposal, const Cover& cover, std::size_t skip,
     // Which cells are shut depends on the effect, so a gain is exact only at the box's own.
     if (std::abs(current.mean() - effect) > tolerance_ * effect) {
       effect = current.mean();
-      profiler_->profile(box, mode, sign * effect, cover, skip, true);
+      profile(box, mode, sign * effect, cover, skip);
       current = total(box[mode]);
     }
     if (constraints_.allows(box)) {
@@ -89,6 +140,11 @@ Fitted Refitter::refit(Proposal proposal, const Cover& cover, std::size_t skip,
       }
     }
     if (idle >= sweep) break;
+    if (constraints_.is_contiguous(mode)) {
+      effect =
+          take_run(box, mode, effect, constraints_.least[mode], constraints_.most[mode]).mean();
+      continue;
+    }
     const std::size_t members = box[mode].size();
     shortlist(box[mode], effect);
     if (!constraints_.allows(mode, members)) {

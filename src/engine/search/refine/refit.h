@@ -44,6 +44,8 @@ class alignas(64) Refitter {
   template <class Score>
   void take_first(std::size_t count, Score score, std::vector<std::uint8_t>& taken);
   Worth take_count(std::size_t count);
+  void profile(Box& box, std::size_t mode, double effect, const Cover& cover, std::size_t skip);
+  Worth take_run(Box& box, std::size_t mode, double effect, std::size_t least, std::size_t most);
   Worth take_best(std::size_t mode, const Prices& prices, const Worth& current);
   void polish(std::size_t mode, const Prices& prices, Worth& worth, double& members);
   void take_vertices(const Prices& prices, const Worth& current);
@@ -55,6 +57,7 @@ class alignas(64) Refitter {
   std::vector<Option> options_;
   std::vector<std::uint8_t> trial_;
   std::vector<std::pair<double, Index>> ranked_;
+  std::vector<double> gains_before_;
 };
 
 }  // namespace boxclust

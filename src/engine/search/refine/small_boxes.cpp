@@ -80,10 +80,10 @@ class SmallSearch {
   }
 
  private:
-  double evidence(const Fitted& box) const { return model_.evidence(box, gain_); }
-  double cost(const Fitted& box) const {
-    return log_choices(box.box, model_.constraints.dim, model_.constraints.undirected);
+  double evidence(const Fitted& box) const {
+    return model_.evidence(box, gain_) / model_.constraints.price_factor;
   }
+  double cost(const Fitted& box) const { return log_choices(box.box, model_.constraints); }
   double sharpness(const Fitted& box) const {
     return evidence(box) / count_cells(box.box, model_.constraints.undirected);
   }
