@@ -14,7 +14,7 @@
 #' | `"binomial"` | Its odds are \eqn{(e^b - 1) e^\beta} | Deviance |
 #' | `"poisson"` | \eqn{b e^\beta} | Deviance |
 #' | `"negbin"` | \eqn{b e^\beta}, with variance \eqn{\mu + \mu^2 / size} | Deviance |
-#' | `"gaussian"` | \eqn{b + \sigma \beta} | Huber's loss, linear past \eqn{2 \sigma} |
+#' | `"gaussian"` | \eqn{b + \sigma \beta} | Huber's, linear past \eqn{2 \sigma}, or \eqn{4 \sigma} if tails look normal |
 #'
 #' Effects are positive, except that a Gaussian box may be up or down: a cell takes the strongest
 #' effect of each sign, and adds the two. The Gaussian \eqn{\sigma} is estimated for each element of
@@ -56,8 +56,8 @@
 #' from the residuals, and drops the least useful. The boxes are ranked so that each next one lowers
 #' the loss most. With `alpha` below 1, each member must lower the loss by more than
 #' \eqn{2 \phi \log((d - k) / k)}, with \eqn{k} members among the \eqn{d} elements of its mode.
-#' \eqn{\phi} is the mean squared residual in the fuzzy family, and otherwise 1, or 0.8 once the box
-#' has passed its test. Binomial, negative binomial and Gaussian boxes have at least two members in
+#' \eqn{\phi} is the mean squared residual in the fuzzy family, and otherwise 1, or 0.8 once a box
+#' of counts has passed. Binomial, negative binomial and Gaussian boxes have at least two members in
 #' each of the two longest modes, if those have over five elements, so that one element's outliers
 #' are no box.
 #'

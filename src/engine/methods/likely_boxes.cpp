@@ -24,8 +24,8 @@ constexpr std::size_t kIdleRounds = 3;
 // tensors get less, down to this share.
 constexpr double kCellsToShake = 2e4;
 constexpr double kLeastShaking = 0.25;
-// Once a box has passed, its members pay this share of their price. The full price leaves out
-// more true members than false ones.
+// Once a box of counts has passed, its members pay this share of their price. The full price leaves
+// out more true members than false ones.
 constexpr double kMemberDiscount = 0.8;
 
 // Boxes in the order in which they were taken, with the margins refitted after each.
@@ -199,7 +199,7 @@ class LikelySearch {
       if (small.boxes) boxes = std::move(*small.boxes);
     }
     if (boxes.empty()) return test({});
-    model_.discount_members(kMemberDiscount);
+    if (!likelihood_.expectation().adds()) model_.discount_members(kMemberDiscount);
     resume(boxes);
     resume(search_.boxes());
     // Members that joined at a discount must not cost a box its place.

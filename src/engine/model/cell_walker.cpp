@@ -29,6 +29,7 @@ void CellWalker::begin(Question question, double effect, const Box& box, std::si
   query_ = {expectation_.family,
             question,
             static_cast<float>(expectation_.size),
+            static_cast<float>(expectation_.bend),
             static_cast<float>(effect),
             static_cast<float>(std::expm1(effect)),
             store_.implies_zeros};

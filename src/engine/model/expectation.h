@@ -78,6 +78,9 @@ struct Expectation {
   std::vector<std::vector<float>> scales;
   std::vector<Interaction> interactions;
   double size = 1;  // of the negative binomial, whose variance is mean + mean^2 / size
+  // Past this many standard deviations the Gaussian loss grows linearly (Huber's loss). Lower
+  // favours many cells that move a little over a few outliers, and costs power on normal noise.
+  double bend = 2;
 };
 
 }  // namespace boxclust

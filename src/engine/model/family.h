@@ -50,6 +50,7 @@ struct Query {
   Family family;
   Question question;
   float size;        // of the negative binomial
+  float bend;        // of Huber's loss
   float effect = 0;  // for kLift: negative for a box that is down
   float rise = 0;    // exp(effect) - 1
   // Whether to answer only with what a cell's value adds to the answers of a 0.

@@ -31,9 +31,6 @@ class FamilyOfWidth {
  private:
   using Ints = decltype(Floats{} < Floats{});
   static constexpr std::size_t kWidth = sizeof(Floats) / sizeof(float);
-  // Past this many standard deviations the Gaussian loss grows linearly (Huber's loss). Lower
-  // favours many cells that move a little over a few outliers, and costs power on normal noise.
-  static constexpr float kHuber = 2;
   // Residuals count in a variance up to 2.5 standard deviations, which keeps this share of it.
   static constexpr float kScatterCap = 6.25F;
   static constexpr float kScatterKept = 0.9776F;
@@ -86,13 +83,13 @@ class FamilyOfWidth {
   // y log(y / mean), which is 0 at 0.
   static Floats divergence(Floats y, Floats mean) { return y * log1p((y - mean) / mean); }
 
-  static Floats clip(Floats z) { return greater(lesser(z, all(kHuber)), all(-kHuber)); }
-  // The weight of a residual in a step of reweighted least squares.
-  static Floats trust(Floats z) { return kHuber / greater(greater(z, -z), all(kHuber)); }
-  static Floats huber(Floats z) { return clip(z) * (z + z - clip(z)); }
-
   template <Question Asked>
   static Found gaussian(const Query& query, Floats y, const Cells& cells) {
+    const Floats bend = all(query.bend);
+    const auto clip = [&](Floats x) { return greater(lesser(x, bend), -bend); };
+    const auto huber = [&](Floats x) { return clip(x) * (x + x - clip(x)); };
+    // The weight of a residual in a step of reweighted least squares.
+    const auto trust = [&](Floats x) { return bend / greater(greater(x, -x), bend); };
     const Floats z = (y - cells.base) * cells.scale - (cells.first - cells.second);
     if constexpr (Asked == Question::kLift) {
       const bool up = query.effect > 0;

@@ -108,6 +108,7 @@ MarginFitter::MarginFitter(Likelihood& likelihood)
     choose_scaled_mode();
   }
   settle(none);
+  if (likelihood.expectation().adds() && !likelihood.fixed_scale) relax_loss();
   null_ = likelihood.expectation();
   null_spreads_ = spreads_;
   if (null_.adds())
@@ -143,6 +144,18 @@ Expectation MarginFitter::most_even() const {
     if (null_spreads_[fitted] < spreads_[fitted]) even.weights[mode] = null_.weights[mode];
   }
   return even;
+}
+
+// Where tails are normal there are no outliers to guard against, and the loss may bend much later.
+// It then grows by 1.2%, and more under heavier tails.
+void MarginFitter::relax_loss() {
+  constexpr double kLateBend = 4;
+  constexpr double kNormalGrowth = 1.018;
+  const double early = likelihood_.expectation().bend;
+  const double before = likelihood_.sum_all(Question::kFit, cover_)[kDeviance];
+  likelihood_.change_mode(0, [&](Expectation& expectation) { expectation.bend = kLateBend; });
+  if (likelihood_.sum_all(Question::kFit, cover_)[kDeviance] < kNormalGrowth * before) return;
+  likelihood_.change_mode(0, [&](Expectation& expectation) { expectation.bend = early; });
 }
 
 void MarginFitter::choose_scaled_mode() {

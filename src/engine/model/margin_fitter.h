@@ -49,6 +49,7 @@ class MarginFitter {
   double fit_size(const std::vector<Answers>& sums);
   double fit_scales(const std::vector<Answers>& sums);
   void choose_scaled_mode();
+  void relax_loss();
   double fit_effects(std::vector<Fitted>& boxes);
 
   Likelihood& likelihood_;

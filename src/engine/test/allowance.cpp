@@ -127,6 +127,17 @@ double Allowance::log_p(const Box& box, double log_bound) const {
   return log_bound + log_choices(box, allowed_);
 }
 
+double Allowance::saving_if_small(const Box& box) const {
+  double saving = 0;
+  for (std::size_t mode = 0; mode < box.size(); ++mode) {
+    const double size = allowed_.dim[mode];
+    // The shares add up to less than 1 + log(size).
+    if (allowed_.is_free(mode))
+      saving += std::log(size / (static_cast<double>(box[mode].size()) * (1 + std::log(size))));
+  }
+  return saving;
+}
+
 double Allowance::price_factor() const {
   constexpr Index kTypicalRun = 8;
   double factor = 1;

@@ -20,6 +20,9 @@ class Allowance {
   // From the logarithm of a bound for a box chosen blindly among independent cells, that of its
   // p-value.
   double log_p(const Box& box, double log_bound) const;
+  // The chance of a false alarm is shared out among the sizes of a side. log_p() shares it equally,
+  // and this is what it would lose if each size k got a share in proportion to 1 / k.
+  double saving_if_small(const Box& box) const;
   // The design effect of a typical run, which is 1 unless the correlation is strong.
   double price_factor() const;
 

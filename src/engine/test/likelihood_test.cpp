@@ -11,7 +11,8 @@ LikelihoodTest::LikelihoodTest(Likelihood& likelihood, MarginFitter& fitter,
 }
 
 double LikelihoodTest::log_family_bound(const Fitted& box) const {
-  return allowance_.log_p(box.box, -box.gain / 2 / likelihood_.store().undirected.copies());
+  return allowance_.log_p(box.box, -box.gain / 2 / likelihood_.store().undirected.copies()) -
+         allowance_.saving_if_small(box.box);
 }
 
 double LikelihoodTest::log_bound(const Fitted& box, const std::vector<Fitted>& earlier,
@@ -20,7 +21,8 @@ double LikelihoodTest::log_bound(const Fitted& box, const std::vector<Fitted>& e
   if (!shuffle_ || by_family >= std::log(alpha)) return by_family;
   Cover cover(likelihood_.store().dim);
   cover.assign(earlier);
-  return std::max(by_family, allowance_.log_p(box.box, shuffle_->log_bound(box, cover)));
+  return std::max(by_family, allowance_.log_p(box.box, shuffle_->log_bound(box, cover)) -
+                                 allowance_.saving_if_small(box.box));
 }
 
 }  // namespace boxclust

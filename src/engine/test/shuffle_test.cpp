@@ -139,13 +139,14 @@ ShuffleTest::ShuffleTest(Likelihood& likelihood, const Expectation& even)
   double uneven = 0;
   for (const Index size : dim) uneven += size > 2 ? 1 : 0;
   for (const Index size : dim) cells *= size;
+  // The loss bends late only where tails were seen to be normal.
+  const bool may_have_tails = even.family != Family::kBinomial && even.bend == Expectation().bend;
   const double root = 1 / std::max(uneven, 1.0);
   for (std::size_t mode = 0; mode < dim.size(); ++mode) {
     Elements& keys = keys_.emplace_back(
         group_elements(even, mode, dim[mode], std::pow(kLeastStratum * cells / observed, root),
                        std::min(kMostGroups, std::pow(kMostStrata, root))));
-    if (mode == longest && likelihood.expectation().family != Family::kBinomial)
-      set_wild_apart(fits, keys);
+    if (mode == longest && may_have_tails) set_wild_apart(fits, keys);
     const std::size_t groups = *std::max_element(keys.begin(), keys.end()) + 1;
     for (Index& key : keys) key *= static_cast<Index>(strata_);
     strata_ *= groups;

@@ -9,7 +9,7 @@ namespace {
 // Pairs are tried this many at a time, so that a box that is found rules out its other pairs.
 constexpr std::size_t kBatch = 8;
 // The search ends after this many batches in a row without a box, for each unit of effort.
-constexpr double kIdleBatches = 3;
+constexpr double kIdleBatches = 4;
 // Evidence here is only a guess at the test's own, so a box gets the benefit of this much doubt.
 constexpr double kDoubt = 1.15;
 // To take another's place, a box needs this many times the evidence that its search costs, and this
