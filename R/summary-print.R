@@ -66,9 +66,10 @@ describe_stop <- function(parts) {
 
 #' @rdname box_summary
 #' @export
-print.box_summary <- function(x, n = 15, ...) {
+print.box_summary <- function(x, n = 15, names = NULL, ...) {
   n <- check_count(n)
   parts <- summary_parts(x)
+  titles <- box_names(x, names)
   table <- as.data.frame(x)
   tensor <- parts$tensor
   modes <- names(tensor$dimnames)
@@ -98,6 +99,9 @@ print.box_summary <- function(x, n = 15, ...) {
         lapply(table[c("false_ones", "false_zeros")], sprintf, fmt = "%.0f")
     }
     figures$error <- if (!is.null(table$error)) format_share(table$error)
+    if (any(nzchar(titles))) {
+      figures <- c(list(name = shorten(printable(titles), 20)), figures)
+    }
     writeLines("")
     print_boxes(parts$boxes, setdiff(modes, modes[tensor$undirected[2]]), figures, n)
     writeLines("")

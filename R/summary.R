@@ -14,6 +14,8 @@
 #' @param x,object A `box_summary`.
 #' @param i A numeric or logical vector: the boxes to keep.
 #' @param n A whole number or `Inf`: the most boxes to print.
+#' @param names `NULL`, the data frame from [box_annotate()], or a character vector with a name for
+#'   each box.
 #' @param row.names,optional Ignored, whatever their type.
 #' @param ... Unused.
 #' @return `as.data.frame()` and `tidy()` give a row a box:
