@@ -87,8 +87,20 @@
 #'
 #' The bound is conservative, so a large p-value does not show that a box is noise. It is about the
 #' box, not each member. It is approximate in that margins, groups and earlier boxes come from the
-#' same data. Cells that depend on each other can pass for a box: neighbours in a time series do,
-#' and so does symmetric data without `undirected`.
+#' same data. Cells that depend on each other can pass for a box: symmetric data does without
+#' `undirected`, and so does a time series whose mode is not ordered.
+#'
+#' @section Time and other ordered modes:
+#' Dates, times and ordered factors give ordered modes, and `ordered` names others: see
+#' [as_box_tensor()]. Neighbours along such a mode are often alike, so many of them hold less
+#' evidence than as many independent cells. A box's evidence is therefore divided by the design
+#' effect of its members: the variance of their sum, relative to that of independent cells. It comes
+#' from the correlations at lags 1 and 3 of what the margins leave, taken to decay geometrically.
+#' Cycles and slow drifts of single series are not allowed for, and may give boxes.
+#'
+#' A box may hold any elements of an ordered mode, such as all weekends. With `contiguous` it holds
+#' one run, and each step of the search takes the exact best run given the other modes. There are
+#' far fewer runs than subsets, so a fainter box passes the test.
 #'
 #' @param x Anything that [as_box_tensor()] takes, or a formula, with its data frame as `data`.
 #' @param ... Arguments for [as_box_tensor()], such as `absent` or `undirected`.
@@ -102,6 +114,8 @@
 #' @param min_size,max_size `NULL`, or whole numbers: the least and the greatest number of members
 #'   of a box. One number holds for all modes, or as far as a mode has elements. A named vector holds
 #'   for the modes that it names. The search itself keeps within them.
+#' @param contiguous `NULL`, or the names (character) or positions (numeric) of modes in which a box
+#'   is one unbroken run, such as days. They become ordered, if they were not.
 #' @param effort A number from 0.01 to 1,000. The search takes about that many times as long, and
 #'   more of it fits a little better.
 #' @inheritParams nclusterbox
@@ -123,6 +137,9 @@
 #' # Routes of at least two carriers, to a few destinations
 #' boxclust(nyc_routes, max_boxes = 3, min_size = c(carrier = 2), max_size = c(dest = 5))
 #'
+#' # Seasons: each box is one run of months
+#' boxclust(nyc_routes, ~ dest + month, contiguous = "month", alpha = 1, max_boxes = 3)
+#'
 #' # Noise gives no box, however uneven its margins
 #' boxclust(box_simulate(c(60, 40), boxes = 0, family = "negbin")$tensor)
 #' @export
@@ -135,6 +152,7 @@ boxclust <- function(
   baseline = "auto",
   min_size = NULL,
   max_size = NULL,
+  contiguous = NULL,
   effort = 1,
   threads = getOption("boxclust.threads", 2)
 ) {
@@ -160,7 +178,12 @@ boxclust <- function(
   tensor <- tensor_argument(x, ..., .fuzzy = FALSE, .threads = threads)
   settings$min_size <- min_size
   settings$max_size <- max_size
+  settings$contiguous <- contiguous
+  runs <- named_modes(tensor, contiguous, "contiguous")
+  tensor <- order_modes(tensor, runs)
   request <- model_request(settings, tensor)
+  request$ordered <- tensor[["ordered"]]
+  request$contiguous <- if (length(runs) > 0) unique(runs)
   request$min_size <- size_limits(min_size, tensor, 1, "min_size")
   request$max_size <- size_limits(max_size, tensor, Inf, "max_size")
   result <- engine(cpp_boxclust, tensor, request, threads = threads)

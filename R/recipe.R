@@ -3,7 +3,7 @@
 # * `formula`, without its environment, and its terms `response`, `modes` and `offset`. They are
 #   NULL for an array.
 # * `columns`, `variables` and `zones`: what the terms read. See term_scope().
-# * `times`: for each mode of date-times, the instant of each element.
+# * `times`: for each mode of date-times, the instant of each element, and their `tzone`.
 # * `stages`: how values were merged and transformed. Converting a tensor again adds a stage.
 # * `counts_rows`: whether rows were counted by default, so that presence may stand in for counts.
 new_recipe <- function(cells, options) {
@@ -29,7 +29,9 @@ element_times <- function(cells) {
   times <- Filter(Negate(is.null), cells[["mode_values"]])
   if (length(times) > 0) {
     Map(
-      function(instants, labels) stats::setNames(as.double(instants), labels),
+      function(instants, labels) {
+        structure(as.double(instants), names = labels, tzone = attr(instants, "tzone"))
+      },
       times,
       cells$dimnames[names(times)]
     )

@@ -164,7 +164,7 @@ tensor_cells <- function(x, options) {
   if (is.null(x$index) && !is.null(options$undirected)) {
     cells <- spell_out_cells(cells, which(is.na(cells$values) | cells$values != 0 | lifts_zero))
   }
-  cells[c("recipe", "counted")] <- x[c("recipe", "counted")]
+  cells[c("recipe", "counted", "ordered")] <- list(x$recipe, x$counted, x[["ordered"]])
   # Counts of rows stay so, and add up over the two directions of an edge.
   if (x$recipe$counts_rows && !inherits(x, "fuzzy_tensor")) {
     cells$unit_rows <- is.null(options$aggregate)

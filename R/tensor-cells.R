@@ -41,7 +41,8 @@ finish_tensor <- function(cells, options, threads) {
     exposure,
     recipe
   )
-  tensor
+  tensor$ordered <- setdiff(cells[["ordered"]], cells$undirected)
+  order_modes(tensor, options$ordered)
 }
 
 # Merges the rows of each cell, and notes how (`merged_by`), whether the values are now counts

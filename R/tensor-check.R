@@ -38,6 +38,7 @@ migrate_tensor <- function(x) {
   x <- unclass(x)
   x$terms <- NULL
   x[c("format", "counted", "exposure", "recipe")] <- list(tensor_format, FALSE, NULL, recipe)
+  x["ordered"] <- list(NULL)
   structure(x, class = c("fuzzy_tensor", "box_tensor"))
 }
 
@@ -47,6 +48,7 @@ has_sound_fields <- function(x) {
     has_sound_labels(x) &&
     is_sound_recipe(x[["recipe"]]) &&
     is_sound_exposure(x$exposure) &&
+    is_sound_order(x) &&
     (identical(x$absent, 0) || identical(x$absent, NA_real_))
 }
 

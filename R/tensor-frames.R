@@ -42,6 +42,8 @@ long_cells <- function(columns, options) {
   cells$terms <- columns$terms
   cells$exposure <- columns[["exposure"]]
   cells$mode_values <- lapply(modes, `[[`, "times")
+  computed <- vapply(seq_along(modes), function(mode) is.call(columns$terms$modes[[mode]]), NA)
+  cells$ordered <- which(unname(mapply(is_ordered_column, columns$modes, cells$dimnames, computed)))
   cells$sorted <- !vapply(columns$modes, is.factor, NA)
   cells
 }
@@ -77,19 +79,27 @@ wide_cells <- function(table, values, options) {
   index <- if (merges) {
     list(rep(rows$codes[order], length(values)), rep(seq_along(values), each = table$rows))
   }
-  new_cells(dimnames, unlist(numbers, use.names = FALSE), index)
+  cells <- new_cells(dimnames, unlist(numbers, use.names = FALSE), index)
+  cells$ordered <- which(rows$ordered)
+  cells
 }
 
 # Several columns of labels are joined only if the first does not tell the rows apart.
 wide_rows <- function(table, labels) {
   index <- function(x, name) index_column(if (is.factor(x)) droplevels(x) else x, name)
   name <- c(table$names[labels], "")[1]
-  rows <- index(if (length(labels) > 0) table$labels(labels[1]) else table$row_labels(), name)
+  column <- if (length(labels) > 0) table$labels(labels[1]) else table$row_labels()
+  rows <- index(column, name)
   if (length(labels) > 1 && anyDuplicated(rows$codes)) {
     parts <- lapply(labels, function(column) column_text(table, column))
-    rows <- index(do.call(paste, parts), name)
+    column <- do.call(paste, parts)
+    rows <- index(column, name)
   }
-  list(dimnames = stats::setNames(list(rows$labels), name), codes = rows$codes)
+  list(
+    dimnames = stats::setNames(list(rows$labels), name),
+    codes = rows$codes,
+    ordered = is_ordered_column(column, rows$labels)
+  )
 }
 
 # Row by answer. A question that a row left open leaves all of its answers unobserved.

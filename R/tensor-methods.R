@@ -7,8 +7,8 @@
 #' @param row.names,optional Ignored, whatever their type.
 #' @param ... Unused.
 #' @return `summary()` gives a list with `modes` (their sizes), `cells`, `mean`, `range`, `nonzero`
-#'   and `unobserved` (shares of the cells), `undirected` and `kind`: `"Boolean"`, `"fuzzy"`,
-#'   `"count"` or `"real"`.
+#'   and `unobserved` (shares of the cells), `undirected`, `ordered` and `kind`: `"Boolean"`,
+#'   `"fuzzy"`, `"count"` or `"real"`.
 #'
 #'   `as.array()` has `NA` in unobserved cells. For undirected modes it is symmetric, with `NA` on
 #'   the diagonal. It refuses an array past [the limit][boxclust-limits].
@@ -65,6 +65,7 @@ summary.box_tensor <- function(object, ...) {
       nonzero = facts$nonzero / facts$cells,
       unobserved = 1 - facts$observed / facts$cells,
       undirected = names(object$dimnames)[object$undirected],
+      ordered = names(ordered_labels(object)),
       kind = value_kind(object),
       labels = lapply(object$dimnames, utils::head, 40)
     ),
@@ -98,6 +99,9 @@ print.summary.box_tensor <- function(x, ...) {
   print_sides(x$modes, x$labels)
   if (length(x$undirected) > 0) {
     write_wrapped("Undirected: ", enumerate(printable(x$undirected)), " are one set of vertices")
+  }
+  if (length(x$ordered) > 0) {
+    write_wrapped("Ordered: ", enumerate(printable(x$ordered)))
   }
   write_wrapped(
     "Mean ",
@@ -182,9 +186,12 @@ as.data.frame.box_tensor <- function(
 ) {
   cells <- listed_cells(x)
   columns <- Map(
-    function(labels, codes) structure(codes, levels = labels, class = "factor"),
+    function(labels, codes, ordered) {
+      structure(codes, levels = labels, class = c(if (ordered) "ordered", "factor"))
+    },
     x$dimnames,
-    cells$index
+    cells$index,
+    seq_along(x$dim) %in% x[["ordered"]]
   )
   columns <- c(columns, list(value = cells$values))
   new_data_frame(stats::setNames(columns, make.unique(names(columns))))

@@ -34,6 +34,13 @@
 #' `aggregate = "max"` gives presence. `as_fuzzy_tensor()` and the methods that need it take
 #' presence, also of a tensor counted in that way, and say so if rows were repeated.
 #'
+#' @section Ordered modes:
+#' A mode is ordered if its column is an ordered factor, dates, times (also as text such as
+#' `"2024-05-31"`) or a computed number such as `I(time %/% 3600)`, or if `ordered` names it. Its
+#' members print as ranges, plots keep its order, and [boxclust()] allows for the likeness of
+#' neighbours. Neighbours are elements that follow each other: a day without rows is no element,
+#' unless it is a level of a factor. Undirected modes are never ordered.
+#'
 #' @section The recipe:
 #' A tensor keeps its formula, `aggregate` and `transform`, with a copy of the variables and
 #' functions that they name. [predict()][predict.box_summary] and `augment()` apply them to new
@@ -60,6 +67,8 @@
 #'   leave one empty.
 #' @param layout A string, `"long"` or `"wide"`: how to read a data frame without a `formula`. With
 #'   `NULL`, it is inferred where one reading alone makes sense.
+#' @param ordered The names (character) or positions (numeric) of more modes whose order matters,
+#'   `NULL` for only those that the columns show, or `FALSE` for none.
 #' @param ... Must be empty, so that a misspelt argument is an error.
 #' @return A `box_tensor`, which is also a `fuzzy_tensor` if its values lie in \[0, 1\]. It is plain
 #'   R data, which [saveRDS()] keeps whole. See [box_tensor-methods] for what can be done with it,
@@ -94,11 +103,12 @@ as_box_tensor <- function(
   absent = 0,
   undirected = NULL,
   layout = NULL,
+  ordered = NULL,
   ...
 ) {
   check_dots(...)
   check_given(x)
-  build_tensor(x, formula, aggregate, transform, absent, undirected, layout, fuzzy = FALSE)
+  build_tensor(x, formula, aggregate, transform, absent, undirected, layout, ordered, fuzzy = FALSE)
 }
 
 #' @rdname as_box_tensor
@@ -111,14 +121,23 @@ as_fuzzy_tensor <- function(
   absent = 0,
   undirected = NULL,
   layout = NULL,
+  ordered = NULL,
   ...
 ) {
   check_dots(...)
   check_given(x)
-  build_tensor(x, formula, aggregate, transform, absent, undirected, layout)
+  build_tensor(x, formula, aggregate, transform, absent, undirected, layout, ordered)
 }
 
-tensor_arguments <- c("formula", "aggregate", "transform", "absent", "undirected", "layout")
+tensor_arguments <- c(
+  "formula",
+  "aggregate",
+  "transform",
+  "absent",
+  "undirected",
+  "layout",
+  "ordered"
+)
 
 # The tensor that a fitting function's `x` and `...` describe.
 tensor_argument <- function(x, ..., .fuzzy = TRUE, .threads = getOption("boxclust.threads", 2)) {
@@ -154,7 +173,10 @@ build_tensor <- function(x, ..., threads = getOption("boxclust.threads", 2)) {
     if (options$fuzzy && is.null(options$transform)) {
       x <- as_presence(x, threads)
     }
-    if (identical(options, tensor_options(fuzzy = options$fuzzy))) {
+    if (identical(options, tensor_options(ordered = options$ordered, fuzzy = options$fuzzy))) {
+      if (!is.null(options$ordered)) {
+        x <- order_modes(x, options$ordered)
+      }
       return(if (options$fuzzy) check_fuzzy(x) else x)
     }
   }
@@ -180,6 +202,7 @@ tensor_options <- function(
   absent = 0,
   undirected = NULL,
   layout = NULL,
+  ordered = NULL,
   fuzzy = TRUE
 ) {
   if (!is.null(formula) && !inherits(formula, "formula")) {
@@ -216,6 +239,7 @@ tensor_options <- function(
     absent = if (is.na(absent)) NA_real_ else 0,
     undirected = undirected,
     layout = layout,
+    ordered = ordered,
     fuzzy = fuzzy
   )
 }
