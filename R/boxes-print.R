@@ -1,8 +1,13 @@
 # A table column for each mode: a box's size there, then as many labels as fit in `width` in all.
-member_columns <- function(boxes, modes, width) {
+member_columns <- function(boxes, modes, width, ordered) {
   sizes <- lapply(modes, function(mode) {
     format(vapply(boxes, function(box) format_count(length(box[[mode]])), ""), justify = "right")
   })
+  for (mode in intersect(modes, names(ordered))) {
+    boxes <- lapply(boxes, function(box) {
+      replace(box, mode, list(format_runs(box[[mode]], ordered[[mode]])))
+    })
+  }
   counted <- vapply(sizes, function(size) nchar(size[1]) + 2, 0)
   wanted <- vapply(
     modes,
@@ -30,12 +35,13 @@ member_columns <- function(boxes, modes, width) {
 }
 
 # Prints the first `n` boxes, each after its row of `figures`, a list of formatted columns.
-print_boxes <- function(boxes, modes, figures, n) {
+# `ordered` has all the labels of each mode whose members are shown as ranges.
+print_boxes <- function(boxes, modes, figures, n, ordered = list()) {
   shown <- seq_len(min(n, length(boxes)))
   figures <- c(list(box = as.character(seq_along(boxes))), figures)
   figures <- Map(function(name, column) c(name, column[shown]), names(figures), figures)
   used <- sum(vapply(figures, function(column) max(nchar(column)) + 2, 0)) - 2
-  members <- member_columns(boxes[shown], modes, getOption("width") - used)
+  members <- member_columns(boxes[shown], modes, getOption("width") - used, ordered)
   writeLines(format_table(
     c(figures, members),
     rep(c("right", "left"), c(length(figures), length(members)))

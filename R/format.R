@@ -53,6 +53,15 @@ format_labels <- function(labels, width) {
   paste(c(shown[seq_len(fitting)], ".."), collapse = ", ")
 }
 
+# Each run of members among an ordered mode's `labels`, as its first and last.
+format_runs <- function(members, labels) {
+  at <- sort(match(members, labels))
+  first <- at[!(at - 1) %in% at]
+  last <- at[!(at + 1) %in% at]
+  dash <- if (cli::is_utf8_output()) "\u2013" else " to "
+  ifelse(first == last, labels[first], paste0(labels[first], dash, labels[last]))
+}
+
 # Lines of a table whose columns are character vectors, each with its heading first.
 format_table <- function(columns, justify) {
   padded <- Map(

@@ -103,7 +103,8 @@ print.box_summary <- function(x, n = 15, names = NULL, ...) {
       figures <- c(list(name = shorten(printable(titles), 20)), figures)
     }
     writeLines("")
-    print_boxes(parts$boxes, setdiff(modes, modes[tensor$undirected[2]]), figures, n)
+    shown <- setdiff(modes, modes[tensor$undirected[2]])
+    print_boxes(parts$boxes, shown, figures, n, ordered_labels(tensor))
     writeLines("")
   }
   write_wrapped(

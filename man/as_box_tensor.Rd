@@ -13,6 +13,7 @@ as_box_tensor(
   absent = 0,
   undirected = NULL,
   layout = NULL,
+  ordered = NULL,
   ...
 )
 
@@ -24,6 +25,7 @@ as_fuzzy_tensor(
   absent = 0,
   undirected = NULL,
   layout = NULL,
+  ordered = NULL,
   ...
 )
 }
@@ -50,6 +52,9 @@ leave one empty.}
 
 \item{layout}{A string, \code{"long"} or \code{"wide"}: how to read a data frame without a \code{formula}. With
 \code{NULL}, it is inferred where one reading alone makes sense.}
+
+\item{ordered}{The names (character) or positions (numeric) of more modes whose order matters,
+\code{NULL} for only those that the columns show, or \code{FALSE} for none.}
 
 \item{...}{Must be empty, so that a misspelt argument is an error.}
 }
@@ -96,6 +101,15 @@ brought back in.
 Where rows have no value, as in \code{~ a + b}, \code{as_box_tensor()} counts them, as \code{\link[=xtabs]{xtabs()}} does, and
 \code{aggregate = "max"} gives presence. \code{as_fuzzy_tensor()} and the methods that need it take
 presence, also of a tensor counted in that way, and say so if rows were repeated.
+}
+
+\section{Ordered modes}{
+
+A mode is ordered if its column is an ordered factor, dates, times (also as text such as
+\code{"2024-05-31"}) or a computed number such as \code{I(time \%/\% 3600)}, or if \code{ordered} names it. Its
+members print as ranges, plots keep its order, and \code{\link[=boxclust]{boxclust()}} allows for the likeness of
+neighbours. Neighbours are elements that follow each other: a day without rows is no element,
+unless it is a level of a factor. Undirected modes are never ordered.
 }
 
 \section{The recipe}{

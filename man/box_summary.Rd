@@ -8,7 +8,7 @@
 \alias{as.data.frame.box_summary}
 \title{Summaries: ranked lists of boxes}
 \usage{
-\method{print}{box_summary}(x, n = 15, ...)
+\method{print}{box_summary}(x, n = 15, names = NULL, ...)
 
 \method{summary}{box_summary}(object, ...)
 
@@ -20,6 +20,9 @@
 \item{x, object}{A \code{box_summary}.}
 
 \item{n}{A whole number or \code{Inf}: the most boxes to print.}
+
+\item{names}{\code{NULL}, the data frame from \code{\link[=box_annotate]{box_annotate()}}, or a character vector with a name for
+each box.}
 
 \item{...}{Unused.}
 

@@ -32,8 +32,8 @@
 }
 \value{
 \code{summary()} gives a list with \code{modes} (their sizes), \code{cells}, \code{mean}, \code{range}, \code{nonzero}
-and \code{unobserved} (shares of the cells), \code{undirected} and \code{kind}: \code{"Boolean"}, \code{"fuzzy"},
-\code{"count"} or \code{"real"}.
+and \code{unobserved} (shares of the cells), \code{undirected}, \code{ordered} and \code{kind}: \code{"Boolean"},
+\code{"fuzzy"}, \code{"count"} or \code{"real"}.
 
 \code{as.array()} has \code{NA} in unobserved cells. For undirected modes it is symmetric, with \code{NA} on
 the diagonal. It refuses an array past \link[=boxclust-limits]{the limit}.

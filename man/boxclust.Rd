@@ -13,6 +13,7 @@ boxclust(
   baseline = "auto",
   min_size = NULL,
   max_size = NULL,
+  contiguous = NULL,
   effort = 1,
   threads = getOption("boxclust.threads", 2)
 )
@@ -37,6 +38,9 @@ data's units, or a one-sided formula of modes.}
 of a box. One number holds for all modes, or as far as a mode has elements. A named vector holds
 for the modes that it names. The search itself keeps within them.}
 
+\item{contiguous}{\code{NULL}, or the names (character) or positions (numeric) of modes in which a box
+is one unbroken run, such as days. They become ordered, if they were not.}
+
 \item{effort}{A number from 0.01 to 1,000. The search takes about that many times as long, and
 more of it fits a little better.}
 
@@ -59,7 +63,7 @@ several boxes takes the greatest of their effects, and a cell in none has \eqn{\
    \code{"binomial"} \tab Its odds are \eqn{(e^b - 1) e^\beta} \tab Deviance \cr
    \code{"poisson"} \tab \eqn{b e^\beta} \tab Deviance \cr
    \code{"negbin"} \tab \eqn{b e^\beta}, with variance \eqn{\mu + \mu^2 / size} \tab Deviance \cr
-   \code{"gaussian"} \tab \eqn{b + \sigma \beta} \tab Huber's loss, linear past \eqn{2 \sigma} \cr
+   \code{"gaussian"} \tab \eqn{b + \sigma \beta} \tab Huber's, linear past \eqn{2 \sigma}, or \eqn{4 \sigma} if tails look normal \cr
 }
 
 
@@ -110,8 +114,8 @@ It repeats three moves: it refits each box given the others, one mode at a time,
 from the residuals, and drops the least useful. The boxes are ranked so that each next one lowers
 the loss most. With \code{alpha} below 1, each member must lower the loss by more than
 \eqn{2 \phi \log((d - k) / k)}, with \eqn{k} members among the \eqn{d} elements of its mode.
-\eqn{\phi} is the mean squared residual in the fuzzy family, and otherwise 1, or 0.8 once the box
-has passed its test. Binomial, negative binomial and Gaussian boxes have at least two members in
+\eqn{\phi} is the mean squared residual in the fuzzy family, and otherwise 1, or 0.8 once a box
+of counts has passed. Binomial, negative binomial and Gaussian boxes have at least two members in
 each of the two longest modes, if those have over five elements, so that one element's outliers
 are no box.
 
@@ -144,8 +148,22 @@ ones; the smaller of the two bounds is doubled.
 
 The bound is conservative, so a large p-value does not show that a box is noise. It is about the
 box, not each member. It is approximate in that margins, groups and earlier boxes come from the
-same data. Cells that depend on each other can pass for a box: neighbours in a time series do,
-and so does symmetric data without \code{undirected}.
+same data. Cells that depend on each other can pass for a box: symmetric data does without
+\code{undirected}, and so does a time series whose mode is not ordered.
+}
+
+\section{Time and other ordered modes}{
+
+Dates, times and ordered factors give ordered modes, and \code{ordered} names others: see
+\code{\link[=as_box_tensor]{as_box_tensor()}}. Neighbours along such a mode are often alike, so many of them hold less
+evidence than as many independent cells. A box's evidence is therefore divided by the design
+effect of its members: the variance of their sum, relative to that of independent cells. It comes
+from the correlations at lags 1 and 3 of what the margins leave, taken to decay geometrically.
+Cycles and slow drifts of single series are not allowed for, and may give boxes.
+
+A box may hold any elements of an ordered mode, such as all weekends. With \code{contiguous} it holds
+one run, and each step of the search takes the exact best run given the other modes. There are
+far fewer runs than subsets, so a fainter box passes the test.
 }
 
 \examples{
@@ -164,6 +182,9 @@ boxclust(planted$tensor)
 
 # Routes of at least two carriers, to a few destinations
 boxclust(nyc_routes, max_boxes = 3, min_size = c(carrier = 2), max_size = c(dest = 5))
+
+# Seasons: each box is one run of months
+boxclust(nyc_routes, ~ dest + month, contiguous = "month", alpha = 1, max_boxes = 3)
 
 # Noise gives no box, however uneven its margins
 boxclust(box_simulate(c(60, 40), boxes = 0, family = "negbin")$tensor)
