@@ -3,6 +3,9 @@ list_cells <- function(x, options) {
     load_integer64(x)
     return(frame_cells(x, options))
   }
+  if (inherits(x, "tbl_lazy")) {
+    return(database_cells(x, options))
+  }
   if (!is.null(options$formula)) {
     fail(
       paste0("`formula` needs a data frame, and the data is ", with_article(class(x)[1]), "."),

@@ -57,7 +57,7 @@ aggregate_cells <- function(cells, options, threads) {
     cells <- spell_out_cells(cells)
   }
   if (!is.null(cells$index)) {
-    cells <- merge_cells(cells, aggregate, threads)
+    cells <- merge_cells(cells, if (isTRUE(cells[["precounted"]])) "sum" else aggregate, threads)
   }
   counted <- gives_counts(cells, aggregate)
   # Without repeats, counts and presence are one tensor.

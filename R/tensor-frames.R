@@ -1,10 +1,14 @@
-frame_cells <- function(x, options) {
+check_has_rows <- function(x) {
   if (nrow(x) == 0) {
     fail(
       "The data has no rows, so there is nothing to summarize.",
       "Check the step that filtered or read it."
     )
   }
+}
+
+frame_cells <- function(x, options) {
+  check_has_rows(x)
   if (!is.null(options$formula)) {
     terms <- formula_terms(options$formula, names(x))
     return(long_cells(formula_columns(terms, x, environment(options$formula)), options))

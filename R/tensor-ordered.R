@@ -31,6 +31,9 @@ order_modes <- function(tensor, named, arg = "ordered") {
 }
 
 named_modes <- function(tensor, named, arg) {
+  if (!is.null(named) && !is.atomic(named)) {
+    named <- list(named)
+  }
   modes <- vapply(unname(named), check_modes, 0L, names(tensor$dimnames), 1, arg, USE.NAMES = FALSE)
   if (any(modes %in% tensor$undirected)) {
     fail(paste0("An undirected mode cannot be `", arg, "`."), "Name only the other modes.")

@@ -12,6 +12,7 @@
 #' * So is any Matrix, or a sparse matrix or array from slam, which is never made dense.
 #' * A data frame with a `formula` has a row a cell.
 #' * So does a *long* data frame without one. It has columns of labels and at most one of values.
+#' * A dbplyr table with a `formula` is grouped by its database: see below.
 #' * A *wide* data frame is a matrix, whose rows may be labelled by its row names or a first column.
 #'   A wide data frame of factors is a survey: a row by each answer, written `column=level`.
 #' * A list of vectors, or `transactions` from arules, is `basket` by `item`, with a 1 where the
@@ -41,6 +42,15 @@
 #' neighbours. Neighbours are elements that follow each other: a day without rows is no element,
 #' unless it is a level of a factor. Undirected modes are never ordered.
 #'
+#' @section Tables in a database:
+#' Given a table from `dplyr::tbl()` and a formula, the database computes the terms and merges the
+#' rows of each cell. Only the cells come to R, and the tensor is that of the collected data frame,
+#' provided that the database tells labels apart as R does: some ignore letter case.
+#'
+#' dbplyr translates the terms into SQL. `/`, `%/%` and `%%` keep R's meaning, and `factor()` or
+#' `ordered()` may enclose a term. The first 100 rows are also computed in R, and a term on which
+#' the two disagree is refused. Compute such a term, or one that only SQL knows, with `mutate()`.
+#'
 #' @section The recipe:
 #' A tensor keeps its formula, `aggregate` and `transform`, with a copy of the variables and
 #' functions that they name. [predict()][predict.box_summary] and `augment()` apply them to new
@@ -51,9 +61,11 @@
 #' squares. A cell is *absent* if a data frame or a sparse object does not list it, or if a table
 #' counts 0 there. Absent cells are never transformed, and `absent` says what they mean.
 #'
-#' @param x An array, matrix, table, sparse object, data frame, list of baskets, graph or tensor.
-#' @param formula For a data frame, a formula: `value ~ a + b + c`, or `~ a + b + c` where each row
-#'   is a 1. Terms may be calls, as in `I(time %/% 3600)`, or `I(hour = time %/% 3600)` to name
+#' @param x An array, matrix, table, sparse object, data frame, dbplyr table, list of baskets, graph
+#'   or tensor.
+#' @param formula For a data frame or a dbplyr table, a formula: `value ~ a + b + c`, or
+#'   `~ a + b + c` where each row is a 1.
+#'   Terms may be calls, as in `I(time %/% 3600)`, or `I(hour = time %/% 3600)` to name
 #'   the mode. `.` stands for the other columns. `offset(log(x))` is no mode: it gives each cell the
 #'   sum of `x` as its exposure, for [boxclust()], and the rows of a cell are then added up.
 #' @param aggregate A string: how to merge the rows of one cell. One of `"sum"`, `"mean"`, `"max"`,

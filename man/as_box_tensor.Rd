@@ -30,10 +30,12 @@ as_fuzzy_tensor(
 )
 }
 \arguments{
-\item{x}{An array, matrix, table, sparse object, data frame, list of baskets, graph or tensor.}
+\item{x}{An array, matrix, table, sparse object, data frame, dbplyr table, list of baskets, graph
+or tensor.}
 
-\item{formula}{For a data frame, a formula: \code{value ~ a + b + c}, or \code{~ a + b + c} where each row
-is a 1. Terms may be calls, as in \code{I(time \%/\% 3600)}, or \code{I(hour = time \%/\% 3600)} to name
+\item{formula}{For a data frame or a dbplyr table, a formula: \code{value ~ a + b + c}, or
+\code{~ a + b + c} where each row is a 1.
+Terms may be calls, as in \code{I(time \%/\% 3600)}, or \code{I(hour = time \%/\% 3600)} to name
 the mode. \code{.} stands for the other columns. \code{offset(log(x))} is no mode: it gives each cell the
 sum of \code{x} as its exposure, for \code{\link[=boxclust]{boxclust()}}, and the rows of a cell are then added up.}
 
@@ -77,6 +79,7 @@ yourself to see how your data was understood, or to convert it once for several 
 \item So is any Matrix, or a sparse matrix or array from slam, which is never made dense.
 \item A data frame with a \code{formula} has a row a cell.
 \item So does a \emph{long} data frame without one. It has columns of labels and at most one of values.
+\item A dbplyr table with a \code{formula} is grouped by its database: see below.
 \item A \emph{wide} data frame is a matrix, whose rows may be labelled by its row names or a first column.
 A wide data frame of factors is a survey: a row by each answer, written \code{column=level}.
 \item A list of vectors, or \code{transactions} from arules, is \code{basket} by \code{item}, with a 1 where the
@@ -110,6 +113,17 @@ A mode is ordered if its column is an ordered factor, dates, times (also as text
 members print as ranges, plots keep its order, and \code{\link[=boxclust]{boxclust()}} allows for the likeness of
 neighbours. Neighbours are elements that follow each other: a day without rows is no element,
 unless it is a level of a factor. Undirected modes are never ordered.
+}
+
+\section{Tables in a database}{
+
+Given a table from \code{dplyr::tbl()} and a formula, the database computes the terms and merges the
+rows of each cell. Only the cells come to R, and the tensor is that of the collected data frame,
+provided that the database tells labels apart as R does: some ignore letter case.
+
+dbplyr translates the terms into SQL. \code{/}, \code{\%/\%} and \code{\%\%} keep R's meaning, and \code{factor()} or
+\code{ordered()} may enclose a term. The first 100 rows are also computed in R, and a term on which
+the two disagree is refused. Compute such a term, or one that only SQL knows, with \code{mutate()}.
 }
 
 \section{The recipe}{

@@ -2,9 +2,12 @@
 script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE))
 root <- dirname(dirname(normalizePath(gsub("~+~", " ", script, fixed = TRUE))))
 source(file.path(root, "tools", "setup.R"))
-# Current arules needs a newer R than boxclust does, and igraph takes long to build. Their tests
-# skip without them.
-optional <- c("arules", "igraph", "knitr", "rmarkdown")
+# Current arules needs a newer R than boxclust does, and the others are large or take long to
+# build. Tests and vignettes skip what needs them.
+optional <- c(
+  c("arules", "igraph", "knitr", "rmarkdown"),
+  c("DBI", "dbplyr", "dplyr", "RSQLite", "dslabs", "nycflights13")
+)
 install_missing(root, c("Imports", "LinkingTo", "Suggests"), except = optional)
 
 library <- tempfile("library")
