@@ -1,4 +1,4 @@
-plot_elbow <- function(given) {
+plot_elbow <- function(given, named) {
   fits <- name_summaries(given)
   names <- names(fits)
   curves <- do.call(
@@ -27,6 +27,7 @@ plot_elbow <- function(given) {
     ggplot2::geom_line(data = lines) +
     ggplot2::geom_point(size = if (max(curves$boxes) > 60) 0.4 else 1.5) +
     ggplot2::geom_point(data = elbows, shape = 21, size = 5, stroke = 1, show.legend = FALSE) +
+    list(if (!is.null(named)) elbow_names(curves, box_names(fits[[1]], named))) +
     ggplot2::scale_x_continuous(breaks = function(range) unique(pmax(round(pretty(range)), 0))) +
     ggplot2::scale_colour_manual(
       values = safe_colours(length(fits)),
@@ -50,6 +51,20 @@ plot_elbow <- function(given) {
       }
     ) +
     ggplot2::theme_minimal()
+}
+
+# The first summary's points follow its point for no box.
+elbow_names <- function(curves, names) {
+  points <- cbind(curves[1 + seq_along(names), ], name = plot_text(names, 24))
+  ggplot2::geom_text(
+    mapping(label = "name"),
+    points[nzchar(names), ],
+    size = 3,
+    hjust = "inward",
+    vjust = -1.3,
+    check_overlap = TRUE,
+    show.legend = FALSE
+  )
 }
 
 # Summaries, with lists of them spliced in, each named by its name or else by its method.

@@ -1,81 +1,94 @@
-plot_heatmap <- function(parts, boxes, modes, facet) {
+plot_heatmap <- function(parts, titles, modes, facet, classes) {
   tensor <- parts$tensor
+  boxes <- parts$boxes[seq_along(titles)]
   names <- names(tensor$dimnames)
   facet <- if (!is.null(facet)) check_modes(facet, names, 1)
-  modes <- check_modes(
-    modes %||% utils::head(setdiff(order(-tensor$dim), facet), 2),
-    names,
-    2,
-    "modes"
-  )
-  if (any(facet %in% modes)) {
-    fail("`facet` must be a mode other than the two in `modes`.")
-  }
+  modes <- heatmap_modes(tensor, modes, facet)
+  classes <- classes_by_mode(classes, tensor, modes)
   most <- if (is.null(facet)) 200 else 70
-  axes <- lapply(modes, function(mode) heatmap_axis(boxes, mode, tensor$dimnames[[mode]], most))
+  axes <- lapply(modes, function(mode) {
+    if (mode %in% tensor$ordered) {
+      heatmap_ordered_axis(tensor, mode, 2 * most)
+    } else {
+      heatmap_axis(tensor, mode, boxes, classes[[mode]], most)
+    }
+  })
   panels <- if (!is.null(facet)) heatmap_panels(boxes, facet, tensor$dimnames[[facet]])
   bins <- lapply(tensor$dim, rep_len, x = 1L)
   bins[c(modes, facet)] <- lapply(c(axes, if (!is.null(facet)) list(panels)), `[[`, "bins")
   shading <- heatmap_shading(parts, bins)
   tiles <- expand.grid(lapply(bins, function(side) seq_len(max(side))))
   tiles <- data.frame(
-    row = tiles[[modes[1]]],
-    column = tiles[[modes[2]]],
+    top = axes[[1]]$from[tiles[[modes[1]]]],
+    bottom = axes[[1]]$to[tiles[[modes[1]]]],
+    left = axes[[2]]$from[tiles[[modes[2]]]],
+    right = axes[[2]]$to[tiles[[modes[2]]]],
     panel = if (is.null(facet)) 1 else tiles[[facet]],
     mean = shading$values
   )
-  outlines <- heatmap_outlines(boxes, modes, axes, tensor$dimnames, facet, panels)
-  averaged <- setdiff(seq_along(names), c(modes, facet))
-  outline_colour <- shading$outline
+  tiles$row <- (tiles$top + tiles$bottom) / 2
+  tiles$column <- (tiles$left + tiles$right) / 2
+  outlines <- heatmap_outlines(tensor, boxes, modes, axes, facet, panels)
+  edges <- list(xmin = "left", xmax = "right", ymin = "top", ymax = "bottom")
+  # A raster draws faster and without seams, but needs tiles of one size.
+  uneven <- vapply(axes, function(axis) any(abs(axis$to - seq_along(axis$to) - 0.5) > 1e-9), NA)
   ggplot2::ggplot(tiles[tiles$panel <= max(length(panels$labels), 1), ]) +
-    ggplot2::geom_raster(mapping(x = "column", y = "row", fill = "mean")) +
-    ggplot2::geom_rect(
-      mapping(xmin = "left", xmax = "right", ymin = "top", ymax = "bottom"),
-      outlines,
-      fill = NA,
-      colour = outline_colour
-    ) +
-    ggplot2::geom_label(
-      mapping(x = "left", y = "top", label = "box"),
-      outlines,
-      colour = outline_colour,
-      size = 2.8,
-      hjust = 0,
-      vjust = 1,
-      label.padding = ggplot2::unit(0.1, "lines")
-    ) +
-    shading$scale +
-    heatmap_scale(ggplot2::scale_x_continuous, axes[[2]], names[modes[2]]) +
-    heatmap_scale(ggplot2::scale_y_reverse, axes[[1]], names[modes[1]]) +
     list(
+      if (any(uneven)) {
+        ggplot2::geom_rect(do.call(mapping, c(edges, fill = "mean")))
+      } else {
+        ggplot2::geom_raster(mapping(x = "column", y = "row", fill = "mean"))
+      },
+      ggplot2::geom_rect(do.call(mapping, edges), outlines, fill = NA, colour = shading$outline),
+      heatmap_strips(classes[modes], axes),
+      class_scale(classes),
+      heatmap_tags(outlines, titles, axes, length(panels$labels), shading$outline),
+      shading$scale,
+      heatmap_scale(ggplot2::scale_x_continuous, axes[[2]], upright = TRUE),
+      heatmap_scale(ggplot2::scale_y_reverse, axes[[1]], upright = FALSE),
       if (!is.null(facet)) {
         ggplot2::facet_wrap("panel", labeller = function(panel) list(panels$labels[panel[[1]]]))
       }
     ) +
-    ggplot2::labs(
-      subtitle = paste(
-        c(
-          if (length(averaged) > 0) {
-            paste0("Averaged over ", enumerate(plot_text(names[averaged]), most = 4), ".")
-          },
-          if (length(boxes) > 0) "Outlines mark each box's largest piece."
-        ),
-        collapse = " "
-      )
-    ) +
+    ggplot2::labs(subtitle = heatmap_subtitle(names[-c(modes, facet)], outlines, tensor, facet)) +
     ggplot2::theme_minimal() +
     ggplot2::theme(
       panel.grid = ggplot2::element_blank(),
       panel.border = ggplot2::element_rect(fill = NA, colour = "grey70"),
+      axis.ticks = ggplot2::element_line(colour = "grey70"),
       axis.text = ggplot2::element_text(size = 7),
-      axis.text.x = ggplot2::element_text(angle = 90, hjust = 1, vjust = 0.5)
+      legend.title = ggplot2::element_text(size = 9)
     )
 }
 
+heatmap_modes <- function(tensor, modes, facet) {
+  longest <- utils::head(setdiff(order(-tensor$dim), facet), 2)
+  longest <- longest[order(longest %in% tensor$ordered)]
+  modes <- check_modes(modes %||% longest, names(tensor$dimnames), 2, "modes")
+  if (any(facet %in% modes)) {
+    fail("`facet` must be a mode other than the two in `modes`.")
+  }
+  modes
+}
+
+heatmap_subtitle <- function(averaged, outlines, tensor, facet, most = most_panels) {
+  notes <- c(
+    if (length(averaged) > 0) {
+      paste0("Averaged over ", enumerate(plot_text(averaged), most = 4), ".")
+    },
+    if (any(tensor$dim[facet] > most)) {
+      paste(most, "of", format_count(tensor$dim[facet]), "panels.")
+    },
+    if (any(outlines$partial)) "Outlines mark each box's largest piece."
+  )
+  if (length(notes) > 0) paste(notes, collapse = " ")
+}
+
 # The bin of each element: members first, then the rest in a small share of the room.
-heatmap_axis <- function(boxes, mode, labels, most) {
-  members <- order_members(boxes, mode, labels)
-  rest <- setdiff(seq_along(labels), members)
+heatmap_axis <- function(tensor, mode, boxes, classes, most) {
+  labels <- tensor$dimnames[[mode]]
+  members <- order_members(boxes, mode, labels, classes)
+  rest <- setdiff(if (is.null(classes)) seq_along(labels) else order(classes), members)
   spread <- function(count, room) as.integer(ceiling(seq_len(count) * min(room / count, 1) - 1e-9))
   room <- min(length(members), most)
   rest_room <- if (length(members) == 0) {
@@ -88,40 +101,66 @@ heatmap_axis <- function(boxes, mode, labels, most) {
   bins <- integer(length(labels))
   bins[members] <- spread(length(members), room)
   bins[rest] <- room + spread(length(rest), rest_room)
-  alone <- which(tabulate(bins)[bins] == 1)
   squeezed <- length(members) > 0 && length(rest) > rest_room
-  if (max(bins) > most * 0.3) {
-    alone <- alone[
-      bins[alone] %% ceiling(max(bins) / most / 0.2) == 1 &
-        bins[alone] <= room &
-        length(members) <= most
-    ]
-  }
+  # A scattering of labels from a long mode would tell nothing.
+  alone <- c(if (length(members) <= 100) members, if (length(rest) <= min(rest_room, 100)) rest)
+  alone <- alone[tabulate(bins)[bins[alone]] == 1]
   list(
     bins = bins,
+    from = seq_len(max(bins)) - 0.5,
+    to = seq_len(max(bins)) + 0.5,
     breaks = c(bins[alone], if (squeezed) room + (rest_room + 1) / 2),
     labels = c(plot_text(labels[alone]), if (squeezed) paste(format_count(length(rest)), "others")),
-    members = length(members)
+    title = paste0(
+      plot_text(names(tensor$dimnames)[mode], 30),
+      " (",
+      format_count(length(members)),
+      " of ",
+      format_count(length(labels)),
+      " in a box)"
+    )
   )
 }
 
-heatmap_scale <- function(scale, axis, name) {
-  title <- paste0(
-    plot_text(name, 30),
-    " (",
-    format_count(axis$members),
-    " of ",
-    format_count(length(axis$bins)),
-    " in a box)"
-  )
-  if (length(axis$breaks) == 0) {
-    return(scale(title, breaks = NULL, expand = c(0, 0)))
+# A long ordered mode is cut into equal spans, of which those with elements are the bins.
+heatmap_ordered_axis <- function(tensor, mode, most) {
+  axis <- ordered_axis(tensor, mode)
+  bins <- seq_along(axis$from)
+  if (length(bins) > most) {
+    spans <- floor((axis$from - min(axis$from)) / (max(axis$to) - min(axis$from)) * most)
+    bins <- match(spans, unique(spans))
+    axis$from <- axis$from[!duplicated(bins)]
+    axis$to <- axis$to[!duplicated(bins, fromLast = TRUE)]
   }
-  scale(title, breaks = axis$breaks, labels = axis$labels, expand = c(0, 0))
+  c(axis, list(bins = bins, title = plot_text(names(tensor$dimnames)[mode], 30)))
 }
+
+heatmap_scale <- function(scale, axis, upright) {
+  if (length(axis$breaks) == 0) {
+    return(scale(axis$title, breaks = NULL, expand = c(0, 0)))
+  }
+  crowded <- upright && length(axis$labels) * max(nchar(axis$labels, "width")) > 40
+  guide <- legible_guide(angle = if (crowded) 90)
+  scale(axis$title, breaks = axis$breaks, labels = axis$labels, expand = c(0, 0), guide = guide)
+}
+
+# Strips lie left of the rows and above the columns, in room that a blank layer makes for them.
+heatmap_strips <- function(classes, axes) {
+  lapply(which(lengths(classes) > 0), function(side) {
+    other <- axes[[3 - side]]
+    margin <- min(other$from) - c(0.02, 0.04) * (max(other$to) - min(other$from))
+    stretches <- class_stretches(classes[[side]], axes[[side]]$bins, axes[[side]])
+    list(
+      class_strip(stretches, margin[1], upright = side == 1),
+      if (side == 1) ggplot2::expand_limits(x = margin) else ggplot2::expand_limits(y = margin)
+    )
+  })
+}
+
+most_panels <- 24
 
 # With too many elements for a panel each, members come first.
-heatmap_panels <- function(boxes, mode, labels, most = 24) {
+heatmap_panels <- function(boxes, mode, labels, most = most_panels) {
   shown <- sort(utils::head(union(order_members(boxes, mode, labels), seq_along(labels)), most))
   list(
     bins = match(seq_along(labels), shown, length(shown) + 1L),
@@ -129,28 +168,65 @@ heatmap_panels <- function(boxes, mode, labels, most = 24) {
   )
 }
 
-heatmap_outlines <- function(boxes, modes, axes, dimnames, facet, panels) {
+# A box's longest run on each axis, or its several longest on an ordered one, in each of its panels.
+heatmap_outlines <- function(tensor, boxes, modes, axes, facet, panels) {
   outlines <- lapply(seq_along(boxes), function(number) {
-    bins <- function(axis, mode) axis$bins[match(boxes[[number]][[mode]], dimnames[[mode]])]
-    ends <- unlist(Map(
-      function(axis, mode) {
-        runs <- find_runs(bins(axis, mode))
-        longest <- which.max(runs$last - runs$first)
-        c(runs$first[longest] - 0.5, runs$last[longest] + 0.5)
-      },
-      axes,
-      modes
-    ))
+    bins <- function(axis, mode) axis$bins[match(boxes[[number]][[mode]], tensor$dimnames[[mode]])]
+    runs <- Map(function(axis, mode) axis_runs(axis, bins(axis, mode)), axes, modes)
+    kept <- Map(
+      function(run, most) utils::head(order(run$from - run$to), most),
+      runs,
+      ifelse(modes %in% tensor$ordered, 12, 1)
+    )
     panel <- if (is.null(facet)) 1 else intersect(bins(panels, facet), seq_along(panels$labels))
+    pieces <- expand.grid(row = kept[[1]], column = kept[[2]], panel = panel)
+    partial <- any(lengths(kept) < lengths(lapply(runs, `[[`, "from")))
     data.frame(
-      box = number,
-      top = ends[1],
-      bottom = ends[2],
-      left = ends[3],
-      right = ends[4],
-      panel = c(0, panel)
-    )[-1, ]
+      box = rep(number, nrow(pieces)),
+      top = runs[[1]]$from[pieces$row],
+      bottom = runs[[1]]$to[pieces$row],
+      left = runs[[2]]$from[pieces$column],
+      right = runs[[2]]$to[pieces$column],
+      panel = pieces$panel,
+      partial = rep(partial, nrow(pieces))
+    )
   })
-  none <- data.frame(box = 0, top = 0, bottom = 0, left = 0, right = 0, panel = 0)[0, ]
-  do.call(rbind, c(list(none), rev(outlines)))
+  none <- data.frame(box = 0, top = 0, bottom = 0, left = 0, right = 0, panel = 0, partial = NA)
+  do.call(rbind, c(list(none[0, ]), outlines))
+}
+
+# A title at the corner of each box's largest piece, moved aside if it would cover an earlier one.
+# Text is measured as a share of the panel, for a figure of the usual size.
+heatmap_tags <- function(outlines, titles, axes, panels, colour) {
+  tags <- outlines[!duplicated(outlines[c("box", "panel")]), ]
+  tags$title <- titles[tags$box]
+  zoom <- ceiling(sqrt(max(panels, 1)))
+  spans <- vapply(axes, function(axis) zoom * (max(axis$to) - min(axis$from)), 0)
+  height <- 0.04 * spans[1]
+  widths <- (0.012 + 0.014 * nchar(tags$title, "width")) * spans[2]
+  tags$top <- pmax(pmin(tags$top, max(axes[[1]]$to) - height), min(axes[[1]]$from))
+  tags$left <- pmax(pmin(tags$left, max(axes[[2]]$to) - widths), min(axes[[2]]$from))
+  for (tag in seq_len(nrow(tags))) {
+    earlier <- which(seq_along(widths) < tag & tags$panel == tags$panel[tag])
+    for (other in earlier[order(tags$left[earlier])]) {
+      end <- tags$left[other] + widths[other]
+      covers <- abs(tags$top[tag] - tags$top[other]) < height &&
+        tags$left[tag] < end &&
+        tags$left[other] < tags$left[tag] + widths[tag]
+      if (covers && end + widths[tag] <= max(axes[[2]]$to)) {
+        tags$left[tag] <- end
+      } else if (covers) {
+        tags$top[tag] <- min(tags$top[other] + height, max(axes[[1]]$to) - height)
+      }
+    }
+  }
+  ggplot2::geom_label(
+    mapping(x = "left", y = "top", label = "title"),
+    tags,
+    colour = colour,
+    size = 2.6,
+    hjust = 0,
+    vjust = 1,
+    label.padding = ggplot2::unit(0.1, "lines")
+  )
 }

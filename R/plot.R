@@ -6,23 +6,36 @@
 #' * `"heatmap"`: the data over two modes, with the elements reordered so that boxes show as blocks.
 #'   The other modes are averaged, or one is faceted. Elements in no box are squeezed to the far
 #'   end, and those of a long mode are averaged in bins. Outside the fuzzy family, the margins would
-#'   hide the boxes, so colour shows how far the data is from its baseline. That takes a tensor of
-#'   up to 10 million cells; a larger one shows its means.
+#'   hide the boxes, so red is above what the baseline expects and blue is below: as a difference
+#'   if Gaussian, and otherwise as (observed - expected) / sqrt(expected), of a tile's means. Past
+#'   two million cells, unless those not listed are unobserved, the expected means are estimated
+#'   from an even sample of each tile. Grey is unobserved.
 #' * `"members"`: which elements are in which box and, if Gaussian, whether the box is up or down.
-#' * `"map"`: the boxes as points, close if they share cells, sized by area and coloured by density
-#'   or, outside the fuzzy family, by effect.
+#' * `"timeline"`: a row for each box, with bars where it lies along an ordered mode. They are
+#'   coloured by density or, outside the fuzzy family, by effect. A box without a name is labelled
+#'   with a few of its members.
+#' * `"map"`: the boxes as points, sized by area and coloured as in the timeline. Those that share
+#'   cells are close and joined by a line. Other distances mean nothing.
 #'
-#' Labels are shortened, and left out where a mode has too many to read.
+#' An ordered mode keeps its order in every plot. Dates, times and numbers are drawn to scale, so a
+#' gap in the data is a gap in the picture. Labels are shortened, and left out where a mode has too
+#' many to read.
 #'
 #' @param x,object A [box_summary].
-#' @param type A string: `"elbow"`, `"heatmap"`, `"members"` or `"map"`.
+#' @param type A string: `"elbow"`, `"heatmap"`, `"members"`, `"timeline"` or `"map"`.
 #' @param ... For `"elbow"`, more summaries, or one list of them. Their names go in the legend.
 #' @param modes For `"heatmap"`, the names (character) or positions (numeric) of the modes for the
-#'   rows and the columns. `NULL` takes the two longest.
+#'   rows and the columns. `NULL` takes the two longest, with an ordered one as the columns. For
+#'   `"timeline"`, one ordered mode; `NULL` takes the first.
 #' @param facet For `"heatmap"`, the name or position of a third mode, with a panel for each of its
 #'   elements, up to 24; or `NULL`.
 #' @param n A whole number: how many of the first boxes to show, except in `"elbow"`. `NULL` is 10
-#'   for `"heatmap"`, 20 for `"members"` and 100 for `"map"`.
+#'   for `"heatmap"`, 20 for `"members"` and `"timeline"`, and 100 for `"map"`.
+#' @param names Names to show beside the boxes' numbers: a character vector with one for each box,
+#'   the data frame from [box_annotate()], or `NULL`. In `"elbow"`, they are of the first summary.
+#' @param classes For `"heatmap"` and `"members"`, a character vector or factor named by element, or
+#'   `NULL`. It is drawn as a strip along the mode that has the most of those elements. Past 12
+#'   classes, the rarest share a colour.
 #' @return A ggplot. `plot()` draws it and returns it invisibly; [ggplot2::autoplot()] only returns
 #'   it, for you to add to.
 #' @examples
@@ -32,9 +45,33 @@
 #' plot(fit, type = "heatmap", modes = c("carrier", "dest"), facet = "origin")
 #' plot(fit, type = "members")
 #' ggplot2::autoplot(fit, type = "map") + ggplot2::ggtitle("Routes from New York")
+#'
+#' by_month <- boxclust(nyc_routes, ordered = "month", max_boxes = 8)
+#' plot(by_month, type = "timeline")
+#'
+#' flowers <- boxclust(scale(as.matrix(iris[1:4], rownames.force = TRUE)))
+#' plot(flowers, type = "heatmap", classes = setNames(iris$Species, rownames(iris)))
 #' @export
-plot.box_summary <- function(x, type = "elbow", ..., modes = NULL, facet = NULL, n = NULL) {
-  draw(autoplot.box_summary(x, type, ..., modes = modes, facet = facet, n = n))
+plot.box_summary <- function(
+  x,
+  type = "elbow",
+  ...,
+  modes = NULL,
+  facet = NULL,
+  n = NULL,
+  names = NULL,
+  classes = NULL
+) {
+  draw(autoplot.box_summary(
+    x,
+    type,
+    ...,
+    modes = modes,
+    facet = facet,
+    n = n,
+    names = names,
+    classes = classes
+  ))
 }
 
 #' @rdname plot.box_summary
@@ -45,34 +82,41 @@ autoplot.box_summary <- function( # nolint: object_name_linter.
   ...,
   modes = NULL,
   facet = NULL,
-  n = NULL
+  n = NULL,
+  names = NULL,
+  classes = NULL
 ) {
-  if (is.list(type) || identical(type, "elbow")) {
-    return(plot_elbow(c(
-      if (!missing(object)) list(object),
-      if (is.list(type)) list(type),
-      list(...)
-    )))
+  if (!is.null(classes) && !isTRUE(is_string(type) && type %in% c("heatmap", "members"))) {
+    fail("`classes` is drawn only with `type = \"heatmap\"` or `\"members\"`.")
   }
-  type <- check_choice(type, c("elbow", "heatmap", "members", "map"))
+  if (is.list(type) || identical(type, "elbow")) {
+    given <- c(if (!missing(object)) list(object), if (is.list(type)) list(type), list(...))
+    return(plot_elbow(given, names))
+  }
+  most <- c(heatmap = 10, members = 20, timeline = 20, map = 100)
+  type <- check_choice(type, c("elbow", base::names(most)))
   check_dots(...)
-  n <- check_count(n %||% c(heatmap = 10, members = 20, map = 100)[[type]], arg = "n")
+  n <- check_count(n %||% most[[type]], arg = "n")
   shown <- seq_len(min(n, length(object)))
   parts <- summary_parts(object)
+  titles <- box_titles(object, names)[shown]
   picture <- switch(
     type,
-    heatmap = plot_heatmap(parts, parts$boxes[shown], modes, facet),
-    members = plot_members(
-      parts$tensor,
-      parts$boxes[shown],
-      if (parts$family == "gaussian") parts$model$effects[shown] < 0
-    ),
-    map = plot_map(parts, shown)
+    heatmap = plot_heatmap(parts, titles, modes, facet, classes),
+    members = plot_members(parts, titles, classes),
+    timeline = plot_timeline(parts, titles, modes),
+    map = plot_map(parts, titles)
   )
   picture +
     ggplot2::labs(
       caption = if (length(object) > n) paste("The first", n, "of", length(object), "boxes")
     )
+}
+
+# Each box's number, and its name if it has one. A plot shows the first boxes, one for each title.
+box_titles <- function(fit, names) {
+  names <- box_names(fit, names)
+  paste0(seq_along(fit), ifelse(nzchar(names), " ", ""), plot_text(names, 24))
 }
 
 draw <- function(picture) {
@@ -115,26 +159,4 @@ plot_no_boxes <- function() {
   ggplot2::ggplot() +
     ggplot2::annotate("text", 0, 0, label = "No boxes") +
     ggplot2::theme_void()
-}
-
-# The elements that some box holds, those of the first box first. Within a box, those that a later
-# box shares go last, so that the later box is in one piece as often as can be.
-order_members <- function(boxes, mode, labels) {
-  sides <- lapply(boxes, function(box) match(box[[mode]], labels))
-  members <- sort(unique(unlist(sides)))
-  inside <- lapply(sides, function(side) members %in% side)
-  seen <- FALSE
-  keys <- lapply(inside, function(held) {
-    key <- held == seen
-    seen <<- xor(seen, held)
-    key
-  })
-  as.integer(members[do.call(order, c(keys, list(seq_along(members))))])
-}
-
-# The first and last of each run of consecutive numbers.
-find_runs <- function(positions) {
-  positions <- sort(unique(positions))
-  breaks <- which(diff(positions) > 1)
-  list(first = positions[c(1, breaks + 1)], last = positions[c(breaks, length(positions))])
 }
