@@ -34,10 +34,14 @@ ordered_axis <- function(tensor, mode, ticks = 6) {
     return(c(axis, list(breaks = named, labels = plot_text(tensor$dimnames[[mode]][named]))))
   }
   breaks <- pretty(range(positions), ticks)
+  if (!is.object(positions) && all(at == round(at))) {
+    breaks <- breaks[breaks == round(breaks)]
+  }
+  # A time of day alone would not tell which day it is.
   labels <- if (inherits(positions, "POSIXct") && diff(range(at)) < 7 * 86400) {
-    format(breaks, if (diff(range(at)) < 600) "%H:%M:%S" else "%b %d %H:%M")
+    format(breaks, if (diff(range(at)) < 600) "%H:%M:%S\n%b %d" else "%H:%M\n%b %d")
   } else {
-    attr(breaks, "labels") %||% format(breaks, trim = TRUE)
+    attr(breaks, "labels") %||% format(breaks, trim = TRUE, digits = 15)
   }
   inside <- as.double(breaks) >= min(axis$from) & as.double(breaks) <= max(axis$to)
   c(axis, list(breaks = as.double(breaks)[inside], labels = labels[inside]))

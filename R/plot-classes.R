@@ -42,7 +42,13 @@ class_stretches <- function(classes, places, axis) {
   widths <- (axis$to - axis$from)[col(counts)]
   to <- axis$from[col(counts)] + c(apply(shares, 2, cumsum)) * widths
   class <- factor(levels(classes), levels(classes))[row(counts)]
-  data.frame(from = to - c(shares) * widths, to, class)[c(counts) > 0 & !is.na(class), ]
+  pieces <- data.frame(from = to - c(shares) * widths, to, class)[c(counts) > 0 & !is.na(class), ]
+  # Pieces that touch are joined, or a seam would show between them.
+  last <- nrow(pieces)
+  joined <- pieces$class[-1] == pieces$class[-last] &
+    pieces$from[-1] - pieces$to[-last] < 1e-6 * min(widths)
+  pieces$to[!c(FALSE, joined)[seq_len(last)]] <- pieces$to[!c(joined, FALSE)[seq_len(last)]]
+  pieces[!c(FALSE, joined)[seq_len(last)], ]
 }
 
 # The fill is taken by the data, so strips are thick lines. `across` is their place on the other

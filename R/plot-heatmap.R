@@ -39,6 +39,7 @@ plot_heatmap <- function(parts, titles, modes, facet, classes) {
       } else {
         ggplot2::geom_raster(mapping(x = "column", y = "row", fill = "mean"))
       },
+      ggplot2::geom_rect(do.call(mapping, edges), heatmap_gaps(axes), fill = no_data_colour),
       ggplot2::geom_rect(do.call(mapping, edges), outlines, fill = NA, colour = shading$outline),
       heatmap_strips(classes[modes], axes),
       class_scale(classes),
@@ -71,13 +72,13 @@ heatmap_modes <- function(tensor, modes, facet) {
   modes
 }
 
-heatmap_subtitle <- function(averaged, outlines, tensor, facet, most = most_panels) {
+heatmap_subtitle <- function(averaged, outlines, tensor, facet) {
   notes <- c(
     if (length(averaged) > 0) {
       paste0("Averaged over ", enumerate(plot_text(averaged), most = 4), ".")
     },
-    if (any(tensor$dim[facet] > most)) {
-      paste(most, "of", format_count(tensor$dim[facet]), "panels.")
+    if (any(tensor$dim[facet] > most_panels)) {
+      paste(most_panels, "of", format_count(tensor$dim[facet]), "panels.")
     },
     if (any(outlines$partial)) "Outlines mark each box's largest piece."
   )
@@ -139,9 +140,25 @@ heatmap_scale <- function(scale, axis, upright) {
   if (length(axis$breaks) == 0) {
     return(scale(axis$title, breaks = NULL, expand = c(0, 0)))
   }
-  crowded <- upright && length(axis$labels) * max(nchar(axis$labels, "width")) > 40
+  lines <- unlist(strsplit(axis$labels, "\n", fixed = TRUE))
+  crowded <- upright && length(axis$labels) * max(0, nchar(lines, "width")) > 50
   guide <- legible_guide(angle = if (crowded) 90)
   scale(axis$title, breaks = axis$breaks, labels = axis$labels, expand = c(0, 0), guide = guide)
+}
+
+# The bands in which an ordered mode has no element. In white, they would pass for data.
+heatmap_gaps <- function(axes) {
+  bands <- function(along, across) {
+    gaps <- which(along$from[-1] > along$to[-length(along$to)])
+    list(
+      along$to[gaps],
+      along$from[gaps + 1],
+      rep(min(across$from), length(gaps)),
+      rep(max(across$to), length(gaps))
+    )
+  }
+  edges <- Map(c, bands(axes[[1]], axes[[2]]), bands(axes[[2]], axes[[1]])[c(3, 4, 1, 2)])
+  new_data_frame(stats::setNames(edges, c("top", "bottom", "left", "right")))
 }
 
 # Strips lie left of the rows and above the columns, in room that a blank layer makes for them.

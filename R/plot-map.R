@@ -10,7 +10,7 @@ plot_map <- function(parts, titles) {
     x = places[, 1],
     y = places[, 2],
     box = shown,
-    name = sub("^[0-9]+ ?", "", titles),
+    name = sub("^[0-9]+(: )?", "", titles),
     area = parts$figures$area[shown],
     shade = shading$values
   )
@@ -45,7 +45,7 @@ plot_map <- function(parts, titles) {
       breaks = unique(range(points$area)),
       labels = format_count
     ) +
-    ggplot2::scale_linewidth("Jaccard index", range = c(0.3, 2.5), limits = c(0, NA), n.breaks = 3) +
+    ggplot2::scale_linewidth("Jaccard index", range = c(0.3, 2.5), limits = c(0, NA)) +
     shading$scale +
     ggplot2::coord_fixed(
       xlim = range(points$x) + c(-0.5, 0.5),

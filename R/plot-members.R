@@ -54,7 +54,7 @@ plot_members <- function(parts, titles, classes) {
     ggplot2::scale_y_reverse(
       NULL,
       breaks = unlist(lapply(axes, `[[`, "breaks")),
-      labels = shorten(unlist(lapply(axes, `[[`, "labels")), 16),
+      labels = unlist(lapply(axes, `[[`, "labels")),
       expand = c(0, 0),
       guide = legible_guide()
     ) +
@@ -82,7 +82,7 @@ members_axis <- function(tensor, mode, boxes, classes) {
       from = places - 0.5,
       to = places + 0.5,
       breaks = named,
-      labels = plot_text(labels[elements[named]]),
+      labels = plot_text(labels[elements[named]], 16),
       elements = elements
     )
   }

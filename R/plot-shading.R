@@ -31,7 +31,7 @@ shade_means <- function(values) {
     "Mean",
     low = "white",
     high = "#08306B",
-    na.value = "grey80",
+    na.value = no_data_colour,
     limits = range(0, 1e-9, values, na.rm = TRUE)
   )
   list(values = values, scale = scale, outline = safe_colours(2)[2])

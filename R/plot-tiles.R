@@ -1,11 +1,12 @@
 # The observed and the expected mean of each tile of a heatmap, both after `rescale`.
-tile_means <- function(parts, bins, rescale, most_cells = 2e6) {
+tile_means <- function(parts, bins, rescale) {
   parts$boxes <- list()
   model <- model_of(parts = parts)
   tensor <- parts$tensor
-  if (is.na(tensor$absent)) {
+  sparse <- !is.null(tensor$index)
+  if (sparse && is.na(tensor$absent)) {
     listed_tile_means(model, bins, rescale)
-  } else if (prod(tensor$dim) <= most_cells) {
+  } else if (prod(tensor$dim) <= (if (sparse) 2e6 else 1e7)) {
     values <- list(observed = as.array(tensor), expected = predict_array(model, FALSE))
     compare_means(values, rescale, bins, function(x) as_box_tensor(unname(x)))
   } else {
@@ -26,9 +27,7 @@ expected_cells <- function(model, index) {
 
 listed_tile_means <- function(model, bins, rescale) {
   tensor <- model$tensor
-  cells <- as.list(as.data.frame(tensor))
-  index <- cells[-length(cells)]
-  values <- list(observed = as.double(cells[[length(cells)]]), expected = expected_cells(model, index))
+  values <- list(observed = stored_values(tensor), expected = expected_cells(model, tensor$index))
   compare_means(values, rescale, bins, function(x) replace(tensor, "values", list(x)))
 }
 
@@ -64,7 +63,7 @@ sampled_tile_means <- function(model, bins, rescale, weighted, draws = 1e6) {
   # Cells that are not listed must stay at 0.
   zero <- if (is.finite(rescale(0))) rescale(0) else 0
   if (!identical(rescale, identity)) {
-    tensor$values <- rescale(as.double(tensor$values)) - zero
+    tensor$values <- rescale(stored_values(tensor)) - zero
   }
   list(
     observed = engine(cpp_coarsen, tensor, bins) + zero,

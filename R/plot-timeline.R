@@ -9,7 +9,8 @@ plot_timeline <- function(parts, titles, mode) {
   axis <- ordered_axis(tensor, mode)
   shading <- box_shading(parts, shown)
   bars <- box_runs(boxes, mode, tensor$dimnames[[mode]], axis)
-  bars <- cbind(bars, top = bars$box - 0.35, bottom = bars$box + 0.35, shade = shading$values[bars$box])
+  bars <- cbind(bars, top = bars$box - 0.35, bottom = bars$box + 0.35)
+  bars$shade <- shading$values[bars$box]
   others <- setdiff(seq_along(tensor$dim), c(mode, tensor$undirected[2]))
   others <- utils::head(if (length(others) == 0) mode else others, 3)
   members <- vapply(
@@ -42,6 +43,7 @@ plot_timeline <- function(parts, titles, mode) {
     ggplot2::theme_minimal() +
     ggplot2::theme(
       panel.grid.minor = ggplot2::element_blank(),
+      axis.text = ggplot2::element_text(size = 8),
       axis.text.y = ggplot2::element_text(hjust = 0),
       legend.title = ggplot2::element_text(size = 9)
     )

@@ -8,8 +8,8 @@
 #'   end, and those of a long mode are averaged in bins. Outside the fuzzy family, the margins would
 #'   hide the boxes, so red is above what the baseline expects and blue is below: as a difference
 #'   if Gaussian, and otherwise as (observed - expected) / sqrt(expected), of a tile's means. Past
-#'   two million cells, unless those not listed are unobserved, the expected means are estimated
-#'   from an even sample of each tile. Grey is unobserved.
+#'   two million cells of a sparse tensor whose absent cells are 0, or ten million of a dense one,
+#'   the expected means are estimated from a sample of each tile. Grey is where there is no data.
 #' * `"members"`: which elements are in which box and, if Gaussian, whether the box is up or down.
 #' * `"timeline"`: a row for each box, with bars where it lies along an ordered mode. They are
 #'   coloured by density or, outside the fuzzy family, by effect. A box without a name is labelled
@@ -116,7 +116,7 @@ autoplot.box_summary <- function( # nolint: object_name_linter.
 # Each box's number, and its name if it has one. A plot shows the first boxes, one for each title.
 box_titles <- function(fit, names) {
   names <- box_names(fit, names)
-  paste0(seq_along(fit), ifelse(nzchar(names), " ", ""), plot_text(names, 24))
+  paste0(seq_along(fit), ifelse(nzchar(names), ": ", ""), plot_text(names, 24))
 }
 
 draw <- function(picture) {
@@ -139,6 +139,8 @@ safe_colours <- function(n) {
   if (n <= length(okabe_ito)) okabe_ito[seq_len(n)] else grDevices::hcl.colors(n, "viridis")
 }
 
+no_data_colour <- "grey85"
+
 # Blue below 0 and red above it. Values past `reach` take the colour of the end.
 diverging_fill <- function(name, reach, ...) {
   ggplot2::scale_fill_gradientn(
@@ -146,7 +148,7 @@ diverging_fill <- function(name, reach, ...) {
     colours = c("#2166AC", "#92C5DE", "white", "#F4A582", "#B2182B"),
     limits = c(-1, 1) * max(reach, .Machine$double.xmin, na.rm = TRUE),
     oob = clamp,
-    na.value = "grey80",
+    na.value = no_data_colour,
     ...
   )
 }
