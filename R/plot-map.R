@@ -45,7 +45,13 @@ plot_map <- function(parts, titles) {
       breaks = unique(range(points$area)),
       labels = format_count
     ) +
-    ggplot2::scale_linewidth("Jaccard index", range = c(0.3, 2.5), limits = c(0, NA)) +
+    ggplot2::scale_linewidth(
+      "Jaccard index",
+      range = c(0.3, 2.5),
+      limits = c(0, NA),
+      breaks = if (nrow(links) > 0) unique(range(links$shared)),
+      labels = format_number
+    ) +
     shading$scale +
     ggplot2::coord_fixed(
       xlim = range(points$x) + c(-0.5, 0.5),

@@ -10,7 +10,7 @@ heatmap_shading <- function(parts, bins) {
   gaps <- means$observed - means$expected
   if (parts$family != "gaussian") {
     pearson <- ifelse(gaps == 0, 0, gaps / sqrt(means$expected))
-    shade_gaps(pearson, "Observed against\nexpected\n(Pearson residual)")
+    shade_gaps(pearson, "(Observed -\nexpected) /\nsqrt(expected)")
   } else {
     shade_gaps(gaps, if (logged) "Observed /\nexpected (log2)" else "Observed -\nexpected")
   }
@@ -40,7 +40,7 @@ shade_means <- function(values) {
 # A value for each box, and their colour scale.
 box_shading <- function(parts, shown) {
   sequential <- function(name, ...) {
-    ggplot2::scale_fill_viridis_c(name, ..., direction = -1, begin = 0.35)
+    ggplot2::scale_fill_viridis_c(name, ..., direction = -1, begin = 0.5)
   }
   if (parts$family == "fuzzy") {
     values <- parts$figures$density[shown]

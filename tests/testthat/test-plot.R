@@ -78,7 +78,8 @@ test_that("an ordered mode is drawn in order and to scale", {
   days <- as.Date("2024-03-01") + c(0:4, 10:12)
   rows <- expand.grid(shop = letters[1:3], day = days)
   rows$value <- seq_len(24) / 24
-  fit <- box_fit(as_box_tensor(value ~ shop + day, data = rows), list(list("a", c(2, 3, 5, 6))))
+  box <- list("a", format(days[c(2, 3, 5, 6)]))
+  fit <- box_fit(as_box_tensor(rows, value ~ shop + day), list(box))
   bars <- expect_silent(plot(fit, "timeline"))$data
   expect_equal(bars$from, as.double(days[c(2, 5, 6)]) - 0.5)
   expect_equal(bars$to, as.double(days[c(3, 5, 6)]) + 0.5)
@@ -99,7 +100,8 @@ test_that("odd ordered modes draw", {
   noon <- as.POSIXct("2024-03-01 12:00", tz = "UTC")
   for (when in list(noon, as.Date(noon), noon + 60 * 1:900, c(0.5, 1, 70), 2001:2002)) {
     rows <- expand.grid(who = c("a", "b"), when = when)
-    fit <- box_fit(as_box_tensor(~ who + when, data = rows, ordered = "when"), list(list(1, 1)))
+    tensor <- as_box_tensor(rows, ~ who + when, ordered = "when")
+    fit <- box_fit(tensor, list(lapply(dimnames(tensor), `[`, 1)))
     for (type in c(types, "timeline")) {
       expect_silent(plot(fit, type))
     }
@@ -148,7 +150,7 @@ test_that("tiles of listed or sampled cells agree with the whole arrays", {
 
   x[x < 3] <- NA
   rows <- data.frame(a = factor(row(x)), b = factor(col(x)), value = c(x))[!is.na(x), ]
-  fit <- box_fit(as_box_tensor(value ~ a + b, data = rows, absent = NA), list(), family = "gaussian")
+  fit <- box_fit(as_box_tensor(rows, value ~ a + b, absent = NA), list(), family = "gaussian")
   x <- as.array(summary_parts(fit)$tensor)
   bins <- lapply(dim(x), rep_len, x = 1:2)
   expect_equal(
