@@ -49,8 +49,8 @@
 #' by_month <- boxclust(nyc_routes, ordered = "month", max_boxes = 8)
 #' plot(by_month, type = "timeline")
 #'
-#' flowers <- boxclust(scale(as.matrix(iris[1:4], rownames.force = TRUE)))
-#' plot(flowers, type = "heatmap", classes = setNames(iris$Species, rownames(iris)))
+#' region <- c(BOS = "East", DCA = "East", MIA = "East", LAX = "West", SEA = "West", SFO = "West")
+#' plot(fit, type = "heatmap", classes = region)
 #' @export
 plot.box_summary <- function(
   x,

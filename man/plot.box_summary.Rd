@@ -5,7 +5,16 @@
 \alias{autoplot.box_summary}
 \title{Plot a summary}
 \usage{
-\method{plot}{box_summary}(x, type = "elbow", ..., modes = NULL, facet = NULL, n = NULL)
+\method{plot}{box_summary}(
+  x,
+  type = "elbow",
+  ...,
+  modes = NULL,
+  facet = NULL,
+  n = NULL,
+  names = NULL,
+  classes = NULL
+)
 
 autoplot.box_summary(
   object,
@@ -13,24 +22,34 @@ autoplot.box_summary(
   ...,
   modes = NULL,
   facet = NULL,
-  n = NULL
+  n = NULL,
+  names = NULL,
+  classes = NULL
 )
 }
 \arguments{
 \item{x, object}{A \link{box_summary}.}
 
-\item{type}{A string: \code{"elbow"}, \code{"heatmap"}, \code{"members"} or \code{"map"}.}
+\item{type}{A string: \code{"elbow"}, \code{"heatmap"}, \code{"members"}, \code{"timeline"} or \code{"map"}.}
 
 \item{...}{For \code{"elbow"}, more summaries, or one list of them. Their names go in the legend.}
 
 \item{modes}{For \code{"heatmap"}, the names (character) or positions (numeric) of the modes for the
-rows and the columns. \code{NULL} takes the two longest.}
+rows and the columns. \code{NULL} takes the two longest, with an ordered one as the columns. For
+\code{"timeline"}, one ordered mode; \code{NULL} takes the first.}
 
 \item{facet}{For \code{"heatmap"}, the name or position of a third mode, with a panel for each of its
 elements, up to 24; or \code{NULL}.}
 
 \item{n}{A whole number: how many of the first boxes to show, except in \code{"elbow"}. \code{NULL} is 10
-for \code{"heatmap"}, 20 for \code{"members"} and 100 for \code{"map"}.}
+for \code{"heatmap"}, 20 for \code{"members"} and \code{"timeline"}, and 100 for \code{"map"}.}
+
+\item{names}{Names to show beside the boxes' numbers: a character vector with one for each box,
+the data frame from \code{\link[=box_annotate]{box_annotate()}}, or \code{NULL}. In \code{"elbow"}, they are of the first summary.}
+
+\item{classes}{For \code{"heatmap"} and \code{"members"}, a character vector or factor named by element, or
+\code{NULL}. It is drawn as a strip along the mode that has the most of those elements. Past 12
+classes, the rarest share a colour.}
 }
 \value{
 A ggplot. \code{plot()} draws it and returns it invisibly; \code{\link[ggplot2:autoplot]{ggplot2::autoplot()}} only returns
@@ -43,14 +62,21 @@ More summaries, given by name in \code{...}, are drawn beside it.
 \item \code{"heatmap"}: the data over two modes, with the elements reordered so that boxes show as blocks.
 The other modes are averaged, or one is faceted. Elements in no box are squeezed to the far
 end, and those of a long mode are averaged in bins. Outside the fuzzy family, the margins would
-hide the boxes, so colour shows how far the data is from its baseline. That takes a tensor of
-up to 10 million cells; a larger one shows its means.
+hide the boxes, so red is above what the baseline expects and blue is below: as a difference
+if Gaussian, and otherwise as (observed - expected) / sqrt(expected), of a tile's means. Past
+two million cells of a sparse tensor whose absent cells are 0, or ten million of a dense one,
+the expected means are estimated from a sample of each tile. Grey is where there is no data.
 \item \code{"members"}: which elements are in which box and, if Gaussian, whether the box is up or down.
-\item \code{"map"}: the boxes as points, close if they share cells, sized by area and coloured by density
-or, outside the fuzzy family, by effect.
+\item \code{"timeline"}: a row for each box, with bars where it lies along an ordered mode. They are
+coloured by density or, outside the fuzzy family, by effect. A box without a name is labelled
+with a few of its members.
+\item \code{"map"}: the boxes as points, sized by area and coloured as in the timeline. Those that share
+cells are close and joined by a line. Other distances mean nothing.
 }
 
-Labels are shortened, and left out where a mode has too many to read.
+An ordered mode keeps its order in every plot. Dates, times and numbers are drawn to scale, so a
+gap in the data is a gap in the picture. Labels are shortened, and left out where a mode has too
+many to read.
 }
 \examples{
 set.seed(1)
@@ -59,4 +85,10 @@ plot(boxclust = fit, published = nclusterbox(nyc_routes))
 plot(fit, type = "heatmap", modes = c("carrier", "dest"), facet = "origin")
 plot(fit, type = "members")
 ggplot2::autoplot(fit, type = "map") + ggplot2::ggtitle("Routes from New York")
+
+by_month <- boxclust(nyc_routes, ordered = "month", max_boxes = 8)
+plot(by_month, type = "timeline")
+
+region <- c(BOS = "East", DCA = "East", MIA = "East", LAX = "West", SEA = "West", SFO = "West")
+plot(fit, type = "heatmap", classes = region)
 }
