@@ -14,12 +14,13 @@
 #' | `"binomial"` | Its odds are \eqn{(e^b - 1) e^\beta} | Deviance |
 #' | `"poisson"` | \eqn{b e^\beta} | Deviance |
 #' | `"negbin"` | \eqn{b e^\beta}, with variance \eqn{\mu + \mu^2 / size} | Deviance |
-#' | `"gaussian"` | \eqn{b + \sigma \beta} | Huber's, linear past \eqn{2 \sigma}, or \eqn{4 \sigma} if tails look normal |
+#' | `"gaussian"` | \eqn{b + \sigma \beta} | Huber's |
 #'
 #' Effects are positive, except that a Gaussian box may be up or down: a cell takes the strongest
 #' effect of each sign, and adds the two. The Gaussian \eqn{\sigma} is estimated for each element of
 #' the mode where variances differ most, such as each gene, and the loss of the standardized
-#' residuals is reported as the deviance. The negative binomial has one size, estimated by moments
+#' residuals is reported as the deviance. It is linear past \eqn{2 \sigma}, or \eqn{4 \sigma} if
+#' tails look normal. The negative binomial has one size, estimated by moments
 #' and at least 0.5, since strong boxes would otherwise pass for dispersion.
 #'
 #' `family = "auto"` takes:
@@ -112,8 +113,8 @@
 #' @param baseline A string (`"auto"`, `"mean"`, `"slices"` or `"independence"`), a number in the
 #'   data's units, or a one-sided formula of modes.
 #' @param min_size,max_size `NULL`, or whole numbers: the least and the greatest number of members
-#'   of a box. One number holds for all modes, or as far as a mode has elements. A named vector holds
-#'   for the modes that it names. The search itself keeps within them.
+#'   of a box. One number holds for all modes, or as far as a mode has elements. A named vector
+#'   holds for the modes that it names. The search itself keeps within them.
 #' @param contiguous `NULL`, or the names (character) or positions (numeric) of modes in which a box
 #'   is one unbroken run, such as days. They become ordered, if they were not.
 #' @param effort A number from 0.01 to 1,000. The search takes about that many times as long, and

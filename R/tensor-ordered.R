@@ -10,7 +10,8 @@ is_ordered_column <- function(x, labels, computed = FALSE) {
 # The dates or times that labels spell as ISO 8601 does, or NULL if any is something else.
 label_times <- function(labels) {
   pattern <- "^\\d{4}-\\d\\d-\\d\\d([ T]\\d\\d:\\d\\d(:\\d\\d([.]\\d+)?)?Z?)?$"
-  if (!grepl(pattern, labels[1], useBytes = TRUE) || !all(grepl(pattern, labels, useBytes = TRUE))) {
+  matches <- function(labels) all(grepl(pattern, labels, useBytes = TRUE))
+  if (!matches(labels[1]) || !matches(labels)) {
     return(NULL)
   }
   times <- if (all(nchar(labels) == 10)) {
@@ -52,7 +53,7 @@ refuse_alphabetical <- function(labels, mode) {
     # A year or a week may start anywhere, but goes round only once.
     if (!anyNA(place) && sum(diff(c(place, place[1])) < 0) > 1) {
       fail(
-        paste0("Mode `", mode, "` is not in the calendar's order: ", format_labels(labels, 30), "."),
+        paste0("Mode `", mode, "` is out of calendar order: ", format_labels(labels, 30), "."),
         "Make it a factor whose levels are in order."
       )
     }

@@ -64,10 +64,10 @@
 #' @param x An array, matrix, table, sparse object, data frame, dbplyr table, list of baskets, graph
 #'   or tensor.
 #' @param formula For a data frame or a dbplyr table, a formula: `value ~ a + b + c`, or
-#'   `~ a + b + c` where each row is a 1.
-#'   Terms may be calls, as in `I(time %/% 3600)`, or `I(hour = time %/% 3600)` to name
-#'   the mode. `.` stands for the other columns. `offset(log(x))` is no mode: it gives each cell the
-#'   sum of `x` as its exposure, for [boxclust()], and the rows of a cell are then added up.
+#'   `~ a + b + c` where each row is a 1. Terms may be calls, as in `I(time %/% 3600)`, or
+#'   `I(hour = time %/% 3600)` to name the mode. `.` stands for the other columns. `offset(log(x))`
+#'   is no mode: it gives each cell the sum of `x` as its exposure, for [boxclust()], and the rows
+#'   of a cell are then added up.
 #' @param aggregate A string: how to merge the rows of one cell. One of `"sum"`, `"mean"`, `"max"`,
 #'   `"min"` and `"count"`, all of which skip `NA`. With `NULL`, rows that disagree are an error.
 #' @param transform A vectorised function to apply to the merged values, or `NULL`. Those such as

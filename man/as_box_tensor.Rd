@@ -34,10 +34,10 @@ as_fuzzy_tensor(
 or tensor.}
 
 \item{formula}{For a data frame or a dbplyr table, a formula: \code{value ~ a + b + c}, or
-\code{~ a + b + c} where each row is a 1.
-Terms may be calls, as in \code{I(time \%/\% 3600)}, or \code{I(hour = time \%/\% 3600)} to name
-the mode. \code{.} stands for the other columns. \code{offset(log(x))} is no mode: it gives each cell the
-sum of \code{x} as its exposure, for \code{\link[=boxclust]{boxclust()}}, and the rows of a cell are then added up.}
+\code{~ a + b + c} where each row is a 1. Terms may be calls, as in \code{I(time \%/\% 3600)}, or
+\code{I(hour = time \%/\% 3600)} to name the mode. \code{.} stands for the other columns. \code{offset(log(x))}
+is no mode: it gives each cell the sum of \code{x} as its exposure, for \code{\link[=boxclust]{boxclust()}}, and the rows
+of a cell are then added up.}
 
 \item{aggregate}{A string: how to merge the rows of one cell. One of \code{"sum"}, \code{"mean"}, \code{"max"},
 \code{"min"} and \code{"count"}, all of which skip \code{NA}. With \code{NULL}, rows that disagree are an error.}

@@ -35,8 +35,8 @@ every box and member that lowers the loss.}
 data's units, or a one-sided formula of modes.}
 
 \item{min_size, max_size}{\code{NULL}, or whole numbers: the least and the greatest number of members
-of a box. One number holds for all modes, or as far as a mode has elements. A named vector holds
-for the modes that it names. The search itself keeps within them.}
+of a box. One number holds for all modes, or as far as a mode has elements. A named vector
+holds for the modes that it names. The search itself keeps within them.}
 
 \item{contiguous}{\code{NULL}, or the names (character) or positions (numeric) of modes in which a box
 is one unbroken run, such as days. They become ordered, if they were not.}
@@ -63,14 +63,15 @@ several boxes takes the greatest of their effects, and a cell in none has \eqn{\
    \code{"binomial"} \tab Its odds are \eqn{(e^b - 1) e^\beta} \tab Deviance \cr
    \code{"poisson"} \tab \eqn{b e^\beta} \tab Deviance \cr
    \code{"negbin"} \tab \eqn{b e^\beta}, with variance \eqn{\mu + \mu^2 / size} \tab Deviance \cr
-   \code{"gaussian"} \tab \eqn{b + \sigma \beta} \tab Huber's, linear past \eqn{2 \sigma}, or \eqn{4 \sigma} if tails look normal \cr
+   \code{"gaussian"} \tab \eqn{b + \sigma \beta} \tab Huber's \cr
 }
 
 
 Effects are positive, except that a Gaussian box may be up or down: a cell takes the strongest
 effect of each sign, and adds the two. The Gaussian \eqn{\sigma} is estimated for each element of
 the mode where variances differ most, such as each gene, and the loss of the standardized
-residuals is reported as the deviance. The negative binomial has one size, estimated by moments
+residuals is reported as the deviance. It is linear past \eqn{2 \sigma}, or \eqn{4 \sigma} if
+tails look normal. The negative binomial has one size, estimated by moments
 and at least 0.5, since strong boxes would otherwise pass for dispersion.
 
 \code{family = "auto"} takes:

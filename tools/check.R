@@ -6,7 +6,7 @@ source(file.path(root, "tools", "setup.R"))
 # build. Tests and vignettes skip what needs them.
 optional <- c(
   c("arules", "igraph", "knitr", "rmarkdown"),
-  c("DBI", "dbplyr", "dplyr", "RSQLite", "dslabs", "nycflights13")
+  c("DBI", "dbplyr", "dplyr", "RSQLite", "dslabs", "igraphdata", "nycflights13")
 )
 install_missing(root, c("Imports", "LinkingTo", "Suggests"), except = optional)
 

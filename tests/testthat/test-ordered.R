@@ -40,7 +40,7 @@ test_that("`ordered` adds modes, or leaves none", {
   expect_refusal(boxclust(diag(3), contiguous = sum), "`contiguous` must name")
   expect_refusal(boxclust(1 - diag(3), undirected = 1:2, contiguous = 1), "undirected")
   months <- data.frame(id = 1:12, month = month.abb)
-  expect_refusal(as_box_tensor(months, ~ id + month, ordered = "month"), "calendar's order")
+  expect_refusal(as_box_tensor(months, ~ id + month, ordered = "month"), "calendar order")
   fiscal <- as_box_tensor(months, ~ id + factor(month, month.abb[c(4:12, 1:3)]), ordered = 2)
   expect_identical(fiscal$ordered, 2L)
   expect_refusal(print(replace(fiscal, "ordered", 3L)), "damaged")

@@ -16,6 +16,7 @@ test_that("every method takes a tensor of format 1, and migration keeps its cell
     expect_s3_class(old, "fuzzy_tensor", exact = TRUE)
     new <- as_box_tensor(old)
     expect_identical(new$format, tensor_format)
+    expect_null(new$ordered)
     expect_s3_class(new, c("fuzzy_tensor", "box_tensor"), exact = TRUE)
     for (method in list(dim, dimnames, summary, as.array, as.data.frame, utils::capture.output)) {
       expect_identical(method(old), method(new))
@@ -34,6 +35,9 @@ test_that("a summary with a tensor of format 2 replays its recipe", {
   rows <- augment(fit, data.frame(at = at, n = c(11, 19), spent = c(1, 2)))
   expect_equal(rows$.fitted, c(0.75, 0.75))
   expect_equal(rows$.resid, c(0, 0))
+  tensor <- summary_parts(fit)$tensor
+  expect_identical(tensor$ordered, 1:2)
+  expect_s3_class(mode_positions(tensor, 1), "POSIXct")
 })
 
 test_that("summaries of format 1 print, plot, predict and refit", {
