@@ -17,4 +17,4 @@ reference:
 articles:
   - title: Articles
     navbar: ~
-    contents: [boxclust, choosing, streams, paper, migrating]
+    contents: [boxclust, gallery, choosing, streams, paper, migrating]
