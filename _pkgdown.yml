@@ -8,7 +8,7 @@ reference:
     contents: [boxclust, nclusterbox, steps, getf, box_factorize]
   - title: Results
     contents:
-      [box_summary, plot.box_summary, box_members, box_annotate, predict.box_summary, box_elbow, compare, box_stability]
+      [box_summary, plot.box_summary, box_members, box_annotate, box_assign, predict.box_summary, box_elbow, compare, box_stability]
   - title: Streams
     contents: [dense_alert, dense_stream]
   - title: Example data and limits

@@ -57,6 +57,14 @@ cpp_member_means <- function(tensor, boxes, settings) {
     .Call(`_boxclust_cpp_member_means`, tensor, boxes, settings)
 }
 
+cpp_member_levels <- function(fit, settings) {
+    .Call(`_boxclust_cpp_member_levels`, fit, settings)
+}
+
+cpp_assign <- function(fit, tensor, mode, has_margin, dispersion, settings) {
+    .Call(`_boxclust_cpp_assign`, fit, tensor, mode, has_margin, dispersion, settings)
+}
+
 cpp_starts <- function(tensor, baseline, count, type, mode, settings) {
     .Call(`_boxclust_cpp_starts`, tensor, baseline, count, type, mode, settings)
 }

@@ -26,9 +26,13 @@
 #'   fit. Date-times are matched by instant. A label that the tensor does not have is in no box, and
 #'   gives a message. A row with a missing label, or a self-loop of undirected modes, is fitted as
 #'   `NA`. Give `augment()` at most one of the two.
+#' @param type A string: `"response"` for fitted values, or `"boxes"` for the boxes that hold each
+#'   row. For elements that the tensor does not have, see [box_assign()].
 #' @param ... Unused.
 #' @return
 #' * `predict()` gives a number for each row of `newdata`, or without it the same as `fitted()`.
+#'   With `type = "boxes"`, it gives a logical matrix of rows by boxes. Without `newdata`, the rows
+#'   are then those of `augment()`.
 #' * `fitted()` and `residuals()` give arrays, up to [the limit][boxclust-limits]. The residual of
 #'   an unobserved cell is `NA`.
 #' * `deviance()` gives the residual sum of squares in the fuzzy family, and otherwise the deviance.
@@ -48,8 +52,11 @@
 #' head(augment(fit))
 #' range(residuals(fit))
 #' @export
-predict.box_summary <- function(object, newdata = NULL, ...) {
+predict.box_summary <- function(object, newdata = NULL, type = "response", ...) {
   check_dots(...)
+  if (check_choice(type, c("response", "boxes")) == "boxes") {
+    return(predict_boxes(summary_parts(object), newdata, parent.frame()))
+  }
   if (is.null(newdata)) {
     return(predict_array(model_of(object), FALSE))
   }
@@ -60,6 +67,22 @@ predict.box_summary <- function(object, newdata = NULL, ...) {
     return(fitted)
   }
   fitted * replay_exposure(tensor$recipe, newdata, parent.frame())
+}
+
+predict_boxes <- function(parts, newdata, env) {
+  tensor <- parts$tensor
+  index <- if (is.null(newdata)) listed_cells(tensor)$index else locate_rows(tensor, newdata, env)
+  index <- lapply(index, as.integer)
+  size <- c(length(index[[1]]), length(parts$boxes))
+  check_array_size(size, "Give fewer rows at a time, or take fewer boxes with `head()`.")
+  inside <- matrix(FALSE, size[1], size[2])
+  pair <- tensor$undirected
+  is_cell <- if (is.null(pair)) TRUE else index[[pair[1]]] != index[[pair[2]]]
+  for (box in seq_along(parts$boxes)) {
+    members <- Map(match, parts$boxes[[box]], tensor$dimnames)
+    inside[, box] <- Reduce(`&`, Map(`%in%`, index, members), is_cell)
+  }
+  inside
 }
 
 # A summary as src/glue_model.cpp reads it.
@@ -93,10 +116,8 @@ locate_rows <- function(tensor, newdata, env) {
   modes <- names(tensor$dimnames)
   lapply(seq_along(modes), function(mode) {
     labels <- tensor$dimnames[[mode]]
-    same_elements <- if (mode %in% tensor$undirected) tensor$undirected else mode
-    instants <- unlist(unname(tensor$recipe$times[modes[same_elements]]))
     seen <- number_values(replay_mode(tensor$recipe, modes[mode], newdata, env), modes[mode])
-    position <- match_labels(seen$values, labels, instants)
+    position <- match_elements(seen$values, tensor, mode)
     unknown <- is.na(position) & !is.na(seen$labels)
     new_labels <- unique(seen$labels[unknown])
     if (any(unknown)) {
@@ -112,6 +133,13 @@ locate_rows <- function(tensor, newdata, env) {
     levels <- if (any(unknown)) make.unique(c(labels, new_labels)) else labels
     structure(take(position, seen$codes), levels = levels, class = "factor")
   })
+}
+
+# The position of each of `values` among the elements of a mode, or NA.
+match_elements <- function(values, tensor, mode) {
+  same_elements <- if (mode %in% tensor$undirected) tensor$undirected else mode
+  instants <- unlist(unname(tensor$recipe$times[names(tensor$dimnames)[same_elements]]))
+  match_labels(values, tensor$dimnames[[mode]], instants)
 }
 
 predict_rows <- function(model, index) {

@@ -4,6 +4,7 @@
 #   NULL for an array.
 # * `columns`, `variables` and `zones`: what the terms read. See term_scope().
 # * `times`: for each mode of date-times, the instant of each element, and their `tzone`.
+# * `absent`: what a cell is that the data does not list. Format 1 did not keep it.
 # * `stages`: how values were merged and transformed. Converting a tensor again adds a stage.
 # * `counts_rows`: whether rows were counted by default, so that presence may stand in for counts.
 new_recipe <- function(cells, options) {
@@ -19,6 +20,7 @@ new_recipe <- function(cells, options) {
     variables = terms$scope$variables,
     zones = terms$scope$zones,
     times = element_times(cells),
+    absent = options$absent,
     stages = list(),
     counts_rows = FALSE
   )

@@ -1,53 +1,74 @@
-#' How often a search finds each box again
+#' How surely each box would be found again
 #'
-#' Fits the summary's tensor again and again with its own method and settings, and gives each box's
-#' [recovery][box_recovery()] over those refits: the last column of Table 6 in the NclusterBox
-#' paper. A box near 1 is found every time. A low one owes much to the luck of the starts.
+#' Fits random samples of the summary's data with its own method and settings, and gives each box's
+#' [recovery][box_recovery()] over those refits. A box near 1 comes back whole every time. One below
+#' 0.5 owes much to chance, or is so faint that it only just passed the test.
 #'
-#' This measures the search, not sampling error: the data stays the same. So a search that draws
-#' nothing, as [getf()] or [nclusterbox()] with no tie among its starts, gives 1 for its own boxes.
+#' @section Resampling:
+#' `"cells"` keeps four fifths of the data. That is little enough for other boxes of noise to take
+#' the place of the fit's, unless the tensor is so small that there are few to choose from. The
+#' family stays as it was settled, and sparse data stays sparse.
+#'
+#' * Poisson counts are thinned: each event is kept with chance 0.8.
+#' * So are negative binomial counts that are sparse or have an exposure. Each cell draws its chance
+#'   from a beta distribution, which keeps the counts negative binomial.
+#' * Of other values that are sparse or have an exposure, a fifth of the listed cells become 0, or
+#'   unobserved for [getf()] and [box_factorize()].
+#' * Otherwise, a fifth of the observed cells become unobserved.
+#'
+#' `"none"` keeps the data and measures the search alone, as in the last column of Table 6 in the
+#' NclusterBox paper. A box of pure noise can then score 1, as does every box of a search that draws
+#' nothing, such as [getf()].
+#'
 #' If `fit` came from all starts, from given starts, or from [box_select()] or [box_fit()], the
 #' refits are those of [nclusterbox()] with 1,000 starts or, outside the fuzzy family, of
 #' [boxclust()].
 #'
 #' @param fit A [box_summary].
 #' @param times A whole number of refits.
+#' @param resample A string: `"cells"` or `"none"`.
 #' @inheritParams nclusterbox
 #' @return A number from 0 to 1 for each box.
 #' @examples
 #' set.seed(1)
-#' fit <- nclusterbox(nyc_routes, starts = 50)
-#' round(box_stability(fit, times = 10), 2)
+#' # Two planted boxes, and two of noise
+#' planted <- box_simulate(c(80, 60), 2, 15, family = "gaussian", effect = 3)
+#' fit <- boxclust(planted$tensor, max_boxes = 4, alpha = 1)
+#' round(box_stability(fit, times = 5), 2)
 #' @export
 box_stability <- function(
   fit,
   times = 30,
+  resample = "cells",
   future = FALSE,
   threads = getOption("boxclust.threads", 2)
 ) {
   parts <- summary_parts(fit, "fit")
   times <- check_number(check_count(times), 1, 1e6, "times")
+  sampled <- check_choice(resample, c("cells", "none")) == "cells"
   check_flag(future)
   usable_threads(threads)
   if (length(fit) == 0) {
     return(numeric())
   }
-  seeds <- if (parts$method == "getf") 1L else sample.int(.Machine$integer.max, times)
+  seeds <- if (parts$method == "getf" && !sampled) 1L else sample.int(.Machine$integer.max, times)
   if (!future) {
-    return(Reduce(`+`, recover_in_refits(seeds, fit, RNGkind(), threads)) / length(seeds))
+    recovered <- recover_in_refits(seeds, fit, sampled, RNGkind(), threads)
+    return(Reduce(`+`, recovered) / length(seeds))
   }
-  shares <- map_on_workers(share_out(seeds), recover_in_refits, fit, RNGkind(), threads)
+  shares <- map_on_workers(share_out(seeds), recover_in_refits, fit, sampled, RNGkind(), threads)
   Reduce(`+`, do.call(c, shares)) / length(seeds)
 }
 
 # Each refit has its own seed, so it does not matter where it runs.
-recover_in_refits <- function(seeds, fit, generator, threads) {
+recover_in_refits <- function(seeds, fit, sampled, generator, threads) {
+  parts <- summary_parts(fit)
   progress <- new_progress()
   on.exit(progress$close())
   with_own_seed(lapply(seq_along(seeds), function(i) {
     progress$show("Refitting", i - 1, length(seeds))
     suppressWarnings(set.seed(seeds[i], generator[1], generator[2], generator[3]))
-    box_recovery(fit, list(refit(summary_parts(fit), threads)))
+    box_recovery(fit, list(refit(if (sampled) resample_parts(parts, threads) else parts, threads)))
   }))
 }
 

@@ -104,7 +104,7 @@ print.box_summary <- function(x, n = 15, names = NULL, ...) {
     }
     writeLines("")
     shown <- setdiff(modes, modes[tensor$undirected[2]])
-    print_boxes(parts$boxes, shown, figures, n, ordered_labels(tensor))
+    print_boxes(strongest_first(parts, n), shown, figures, n, ordered_labels(tensor))
     writeLines("")
   }
   write_wrapped(

@@ -14,9 +14,14 @@ box_factors(fit)
 }
 \value{
 \code{box_members()} gives a data frame with a row for each element of each box: \code{box},
-\code{mode}, \code{element} and, for a summary, \code{mean}. That is the element's own mean inside the box:
+\code{mode}, \code{element} and, for a summary, \code{mean} and \code{strength}.
+
+\code{mean} is the element's own mean inside the box:
 well above the box's density for its core, and about half way from the baseline for its fringe.
-Against margins, it also reflects how busy the element is.
+Against margins, it also reflects how busy the element is. \code{strength} does not: it is the box's
+\code{\link[=box_summary]{effect}} within the element's slice of it, as a ratio to the baseline or a
+difference from it. Printing a summary shows the strongest members first, which in a box that
+is down are the lowest.
 
 \code{box_factors()} gives a list with a logical matrix for each mode, with a row for each element
 and a column for each box. These are the factors of a Boolean CP decomposition.

@@ -2,11 +2,12 @@
 % Please edit documentation in R/stability.R
 \name{box_stability}
 \alias{box_stability}
-\title{How often a search finds each box again}
+\title{How surely each box would be found again}
 \usage{
 box_stability(
   fit,
   times = 30,
+  resample = "cells",
   future = FALSE,
   threads = getOption("boxclust.threads", 2)
 )
@@ -15,6 +16,8 @@ box_stability(
 \item{fit}{A \link{box_summary}.}
 
 \item{times}{A whole number of refits.}
+
+\item{resample}{A string: \code{"cells"} or \code{"none"}.}
 
 \item{future}{A logical. If \code{TRUE}, the work is spread over the workers of the current
 \code{\link[future:plan]{future::plan()}}, each with \code{threads} threads, and the result stays the same.}
@@ -25,19 +28,37 @@ box_stability(
 A number from 0 to 1 for each box.
 }
 \description{
-Fits the summary's tensor again and again with its own method and settings, and gives each box's
-\link[=box_recovery]{recovery} over those refits: the last column of Table 6 in the NclusterBox
-paper. A box near 1 is found every time. A low one owes much to the luck of the starts.
+Fits random samples of the summary's data with its own method and settings, and gives each box's
+\link[=box_recovery]{recovery} over those refits. A box near 1 comes back whole every time. One below
+0.5 owes much to chance, or is so faint that it only just passed the test.
 }
-\details{
-This measures the search, not sampling error: the data stays the same. So a search that draws
-nothing, as \code{\link[=getf]{getf()}} or \code{\link[=nclusterbox]{nclusterbox()}} with no tie among its starts, gives 1 for its own boxes.
+\section{Resampling}{
+
+\code{"cells"} keeps four fifths of the data. That is little enough for other boxes of noise to take
+the place of the fit's, unless the tensor is so small that there are few to choose from. The
+family stays as it was settled, and sparse data stays sparse.
+\itemize{
+\item Poisson counts are thinned: each event is kept with chance 0.8.
+\item So are negative binomial counts that are sparse or have an exposure. Each cell draws its chance
+from a beta distribution, which keeps the counts negative binomial.
+\item Of other values that are sparse or have an exposure, a fifth of the listed cells become 0, or
+unobserved for \code{\link[=getf]{getf()}} and \code{\link[=box_factorize]{box_factorize()}}.
+\item Otherwise, a fifth of the observed cells become unobserved.
+}
+
+\code{"none"} keeps the data and measures the search alone, as in the last column of Table 6 in the
+NclusterBox paper. A box of pure noise can then score 1, as does every box of a search that draws
+nothing, such as \code{\link[=getf]{getf()}}.
+
 If \code{fit} came from all starts, from given starts, or from \code{\link[=box_select]{box_select()}} or \code{\link[=box_fit]{box_fit()}}, the
 refits are those of \code{\link[=nclusterbox]{nclusterbox()}} with 1,000 starts or, outside the fuzzy family, of
 \code{\link[=boxclust]{boxclust()}}.
 }
+
 \examples{
 set.seed(1)
-fit <- nclusterbox(nyc_routes, starts = 50)
-round(box_stability(fit, times = 10), 2)
+# Two planted boxes, and two of noise
+planted <- box_simulate(c(80, 60), 2, 15, family = "gaussian", effect = 3)
+fit <- boxclust(planted$tensor, max_boxes = 4, alpha = 1)
+round(box_stability(fit, times = 5), 2)
 }

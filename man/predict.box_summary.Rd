@@ -11,7 +11,7 @@
 \alias{augment.box_summary}
 \title{Use a summary as a model}
 \usage{
-\method{predict}{box_summary}(object, newdata = NULL, ...)
+\method{predict}{box_summary}(object, newdata = NULL, type = "response", ...)
 
 \method{fitted}{box_summary}(object, ...)
 
@@ -36,11 +36,16 @@ fit. Date-times are matched by instant. A label that the tensor does not have is
 gives a message. A row with a missing label, or a self-loop of undirected modes, is fitted as
 \code{NA}. Give \code{augment()} at most one of the two.}
 
+\item{type}{A string: \code{"response"} for fitted values, or \code{"boxes"} for the boxes that hold each
+row. For elements that the tensor does not have, see \code{\link[=box_assign]{box_assign()}}.}
+
 \item{...}{Unused.}
 }
 \value{
 \itemize{
 \item \code{predict()} gives a number for each row of \code{newdata}, or without it the same as \code{fitted()}.
+With \code{type = "boxes"}, it gives a logical matrix of rows by boxes. Without \code{newdata}, the rows
+are then those of \code{augment()}.
 \item \code{fitted()} and \code{residuals()} give arrays, up to \link[=boxclust-limits]{the limit}. The residual of
 an unobserved cell is \code{NA}.
 \item \code{deviance()} gives the residual sum of squares in the fuzzy family, and otherwise the deviance.

@@ -172,6 +172,32 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_member_levels
+Rcpp::List cpp_member_levels(const Rcpp::List& fit, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_member_levels(SEXP fitSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_member_levels(fit, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_assign
+Rcpp::List cpp_assign(const Rcpp::List& fit, const Rcpp::List& tensor, int mode, bool has_margin, double dispersion, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_assign(SEXP fitSEXP, SEXP tensorSEXP, SEXP modeSEXP, SEXP has_marginSEXP, SEXP dispersionSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type fit(fitSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tensor(tensorSEXP);
+    Rcpp::traits::input_parameter< int >::type mode(modeSEXP);
+    Rcpp::traits::input_parameter< bool >::type has_margin(has_marginSEXP);
+    Rcpp::traits::input_parameter< double >::type dispersion(dispersionSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_assign(fit, tensor, mode, has_margin, dispersion, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_starts
 Rcpp::List cpp_starts(const Rcpp::List& tensor, SEXP baseline, double count, const std::string& type, int mode, const Rcpp::List& settings);
 RcppExport SEXP _boxclust_cpp_starts(SEXP tensorSEXP, SEXP baselineSEXP, SEXP countSEXP, SEXP typeSEXP, SEXP modeSEXP, SEXP settingsSEXP) {
@@ -544,6 +570,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_boxclust_cpp_predict_array", (DL_FUNC) &_boxclust_cpp_predict_array, 3},
     {"_boxclust_cpp_coarsen", (DL_FUNC) &_boxclust_cpp_coarsen, 3},
     {"_boxclust_cpp_member_means", (DL_FUNC) &_boxclust_cpp_member_means, 3},
+    {"_boxclust_cpp_member_levels", (DL_FUNC) &_boxclust_cpp_member_levels, 2},
+    {"_boxclust_cpp_assign", (DL_FUNC) &_boxclust_cpp_assign, 6},
     {"_boxclust_cpp_starts", (DL_FUNC) &_boxclust_cpp_starts, 6},
     {"_boxclust_cpp_climb", (DL_FUNC) &_boxclust_cpp_climb, 5},
     {"_boxclust_cpp_select", (DL_FUNC) &_boxclust_cpp_select, 6},

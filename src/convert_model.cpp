@@ -110,4 +110,15 @@ Expectation expectation_from_r(const Rcpp::List& model, const std::vector<Index>
   return expectation;
 }
 
+std::optional<Tensor> exposure_from_r(const Rcpp::List& tensor) {
+  if (Rf_isNull(tensor["exposure"]) != FALSE) return {};
+  const Rcpp::List given = tensor["exposure"];
+  Tensor exposure = tensor_from_r(Rcpp::List::create(
+      Rcpp::Named("dim") = tensor["dim"], Rcpp::Named("undirected") = tensor["undirected"],
+      Rcpp::Named("index") = given["index"], Rcpp::Named("values") = given["values"],
+      Rcpp::Named("absent") = NA_REAL));
+  if (exposure.boolean() || exposure.dense()) refuse_damaged_tensor();
+  return exposure;
+}
+
 }  // namespace boxclust

@@ -16,6 +16,8 @@ Rcpp::List model_to_r(const Expectation& expectation, const std::vector<double>&
                       const std::vector<Index>& dim);
 // Throws if the model does not fit these dimensions.
 Expectation expectation_from_r(const Rcpp::List& model, const std::vector<Index>& dim);
+// The exposure of a tensor, if it has one.
+std::optional<Tensor> exposure_from_r(const Rcpp::List& tensor);
 
 }  // namespace boxclust
 

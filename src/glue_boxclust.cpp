@@ -73,16 +73,8 @@ template <class Find>
 Rcpp::List fit_model(const Rcpp::List& tensor, const Tensor& view, const Rcpp::List& request,
                      const Rcpp::List& settings, Find find) {
   ModelRequest model = request_from_r(request, tensor, view.modes());
-  std::optional<Tensor> exposure;
-  if (Rf_isNull(tensor["exposure"]) == FALSE) {
-    const Rcpp::List given = tensor["exposure"];
-    exposure = tensor_from_r(Rcpp::List::create(
-        Rcpp::Named("dim") = tensor["dim"], Rcpp::Named("undirected") = tensor["undirected"],
-        Rcpp::Named("index") = given["index"], Rcpp::Named("values") = given["values"],
-        Rcpp::Named("absent") = NA_REAL));
-    if (exposure->boolean() || exposure->dense()) refuse_damaged_tensor();
-    model.exposure = exposure->values;
-  }
+  const std::optional<Tensor> exposure = exposure_from_r(tensor);
+  if (exposure) model.exposure = exposure->values;
   Findings found;
   run(settings, [&](const Context& context) {
     if (!exposure) {

@@ -1,7 +1,11 @@
 #include "convert_model.h"
+#include "data/exposed.h"
 #include "model/measure.h"
+#include "model/prices.h"
+#include "present/assign.h"
 #include "present/coarsen.h"
 #include "present/predict.h"
+#include "present/slices.h"
 #include "runner.h"
 
 using namespace boxclust;
@@ -32,6 +36,25 @@ class FittedModel {
     if (baseline_) return fuzzy_predictor(baseline_->shift(tensor, team));
     if (reads_cells) Margins(tensor, team);
     return likely_predictor(expectation_, tensor.dim);
+  }
+
+  std::vector<SliceSums> sum_slices(const std::optional<Tensor>& exposure,
+                                    const Context& context) const {
+    std::vector<Box> bare;
+    bare.reserve(boxes.size());
+    for (const Fitted& fitted : boxes) bare.push_back(fitted.box);
+    if (baseline_)
+      return sum_fuzzy_slices(baseline_->shift(tensor, context.team), bare, context.team);
+    Margins(tensor, context.team);
+    if (exposure) Margins(*exposure, context.team);
+    return sum_likely_slices(tensor, exposure ? &*exposure : nullptr, expectation_, bare, context);
+  }
+
+  std::vector<Elements> assign(const Newcomers& newcomers, const double* exposure, bool has_margin,
+                               const Context& context) const {
+    if (baseline_)
+      return assign_fuzzy(newcomers, baseline_->shift(tensor, context.team), context.team);
+    return assign_likely(newcomers, exposure, expectation_, has_margin, context);
   }
 
   Tensor tensor;
@@ -104,4 +127,49 @@ SEXP cpp_member_means(const Rcpp::List& tensor, const Rcpp::List& boxes,
     }
   });
   return doubles_to_r(means);
+}
+
+// Each member's mean in its box, and its mean under the baseline, in the model's units.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_member_levels(const Rcpp::List& fit, const Rcpp::List& settings) {
+  const FittedModel model(fit);
+  const std::optional<Tensor> exposure = exposure_from_r(fit["tensor"]);
+  std::vector<double> observed;
+  std::vector<double> expected;
+  run(settings, [&, na = NA_REAL](const Context& context) {
+    for (const SliceSums& sums : model.sum_slices(exposure, context)) {
+      observed.push_back(sums.cells > 0 ? sums.total / sums.cells : na);
+      expected.push_back(sums.cells > 0 ? sums.expected / sums.cells : na);
+    }
+  });
+  return Rcpp::List::create(Rcpp::Named("observed") = doubles_to_r(observed),
+                            Rcpp::Named("expected") = doubles_to_r(expected));
+}
+
+// The new members of each box. `tensor` is from new_slices(), and `mode` counts from 1.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_assign(const Rcpp::List& fit, const Rcpp::List& tensor, int mode, bool has_margin,
+                      double dispersion, const Rcpp::List& settings) {
+  const FittedModel model(fit);
+  const Tensor view = tensor_from_r(tensor);
+  const std::optional<Tensor> exposure = exposure_from_r(tensor);
+  const auto along = static_cast<std::size_t>(mode - 1);
+  const Constraints allowed(model.tensor.dim, view.undirected);
+  std::vector<double> prices;
+  prices.reserve(model.boxes.size());
+  for (const Fitted& fitted : model.boxes)
+    prices.push_back(Prices(allowed, dispersion)
+                         .of_member(along, static_cast<double>(fitted.box.at(along).size())));
+  std::vector<Elements> members;
+  run(settings, [&](const Context& context) {
+    members = exposure
+                  ? model.assign({Exposed(view, *exposure, context.team).tensor(), along,
+                                  model.boxes, prices},
+                                 exposure->values, has_margin, context)
+                  : model.assign({view, along, model.boxes, prices}, nullptr, has_margin, context);
+  });
+  Rcpp::List result(members.size());
+  for (std::size_t box = 0; box < members.size(); ++box)
+    result[static_cast<R_xlen_t>(box)] = positions_to_r(members[box]);
+  return result;
 }

@@ -106,7 +106,7 @@ test_that("a factorization prints, subsets, refits and saves as a summary", {
 
   exact <- box_factorize(diag(2) %x% matrix(1, 3, 4), max_boxes = 2)
   expect_output(print(exact), "the fit is exact")
-  expect_equal(box_stability(exact, times = 2), c(1, 1))
+  expect_equal(box_stability(exact, 2, "none"), c(1, 1))
   expect_length(box_factorize(x, max_boxes = 0), 0)
   expect_length(box_factorize(matrix(0, 3, 3)), 0)
 })

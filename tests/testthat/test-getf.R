@@ -160,7 +160,7 @@ test_that("a tall block keeps every column, and noise makes no box", {
   fit <- getf(x)
   expect_length(fit, 1)
   expect_output(print(fit), "Stopped at noise")
-  expect_identical(box_stability(fit), 1)
+  expect_identical(box_stability(fit, resample = "none"), 1)
   for (found in list(fit, getf(x, cover = 0.9))) {
     expect_identical(positions(found)[[1]][[2]], 1:6)
     expect_gt(box_jaccard(found[1], list(1:2000, 1:6)), 0.99)

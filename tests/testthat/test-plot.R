@@ -27,7 +27,7 @@ test_that("every accessor and plot keeps its shape on no box, one box and one ce
       expect_identical(dim(residuals(fit)), dim(x))
       expect_identical(nrow(augment(fit)), sum(x != 0))
       expect_identical(dim(box_jaccard(fit)), c(count, count))
-      expect_identical(box_stability(fit, 2), rep(1, count))
+      expect_identical(box_stability(fit, 2, "none"), rep(1, count))
     }
     for (type in types) {
       expect_s3_class(expect_silent(plot(fits[[1]], type = type)), "ggplot")

@@ -47,7 +47,7 @@ test_that("summaries of format 1 print, plot, predict and refit", {
     expect_output(print(fit), "explain")
     expect_s3_class(plot(fit, "heatmap"), "ggplot")
     expect_equal(sum(residuals(fit)^2, na.rm = TRUE), deviance(fit))
-    expect_identical(box_stability(fit, 2)[1], 1)
+    expect_identical(box_stability(fit, 2, "none")[1], 1)
   }
   expect_lt(as.data.frame(saved$summaries$boxclust)$p_value, 1e-4)
 })

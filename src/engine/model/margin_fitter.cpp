@@ -194,7 +194,7 @@ void MarginFitter::fit(std::vector<Fitted>& boxes, std::size_t rounds, bool disp
       if (family == Family::kGaussian && !likelihood_.fixed_scale) moved += fit_scales(sums);
     }
     for (std::size_t term = 0; term < likelihood_.terms.interactions.size(); ++term)
-      moved += fit_interaction(term);
+      moved += fit_interaction(likelihood_, term, cover_);
     if (moved + fit_effects(boxes) < kSettled) break;
   }
 }
@@ -237,17 +237,17 @@ double MarginFitter::fit_weights(std::size_t mode, const std::vector<Answers>& s
   return moved / static_cast<double>(size);
 }
 
-double MarginFitter::fit_interaction(std::size_t term) {
-  const Interaction& own = likelihood_.expectation().interactions[term];
-  const bool adds = likelihood_.expectation().adds();
-  CellWalker::Keys keys = whole_box(likelihood_.store().dim);
+double fit_interaction(Likelihood& likelihood, std::size_t term, const Cover& cover) {
+  const Interaction& own = likelihood.expectation().interactions[term];
+  const bool adds = likelihood.expectation().adds();
+  CellWalker::Keys keys = whole_box(likelihood.store().dim);
   for (std::size_t mode = 0; mode < keys.size(); ++mode) {
     for (Index& element : keys[mode]) element *= static_cast<Index>(own.strides[mode]);
   }
   std::vector<double> scores(own.weights.size());
   std::vector<double> information(own.weights.size());
-  likelihood_.walker(0).visit_cells(
-      Question::kMargin, 0, whole_box(likelihood_.store().dim), cover_, keys,
+  likelihood.walker(0).visit_cells(
+      Question::kMargin, 0, whole_box(likelihood.store().dim), cover, keys,
       [&](const Index* positions, const float* answers, std::size_t cells) {
         for (std::size_t i = 0; i < cells; ++i) {
           scores[positions[i]] += answers[kScore * CellWalker::kStride + i];
@@ -263,7 +263,7 @@ double MarginFitter::fit_interaction(std::size_t term) {
         adds ? step : std::max(1 + step, std::min(1.0, kLeastJointCount / information[i])));
     moved += step * scores[i];
   }
-  likelihood_.change_interaction(term, steps);
+  likelihood.change_interaction(term, steps);
   return moved / static_cast<double>(steps.size());
 }
 

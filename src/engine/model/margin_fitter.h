@@ -13,6 +13,9 @@ namespace boxclust {
 // A box that picks members in one mode only is no more than a margin.
 bool is_margin(const Box& box, const std::vector<Index>& dim);
 
+// One Newton step for the weights of an interaction. Gives the deviance gained for each weight.
+double fit_interaction(Likelihood& likelihood, std::size_t term, const Cover& cover);
+
 class MarginFitter {
  public:
   // Fits the baseline with no box.
@@ -45,7 +48,6 @@ class MarginFitter {
 
  private:
   double fit_weights(std::size_t mode, const std::vector<Answers>& sums);
-  double fit_interaction(std::size_t term);
   double fit_size(const std::vector<Answers>& sums);
   double fit_scales(const std::vector<Answers>& sums);
   void choose_scaled_mode();
