@@ -72,12 +72,13 @@ match_classes <- function(classes, labels, mode) {
   if (!any(kept)) {
     fail(
       paste0("`classes` gives no element of mode `", mode, "` a class."),
-      paste0("Its names must be labels such as ", enumerate(quote_text(utils::head(labels, 3))), ".")
+      paste0("Its names must be among ", enumerate(quote_text(labels), most = 4), ".")
     )
   }
   unnamed <- setdiff(labels, names(classes))
   if (length(unnamed) > 0) {
-    hint("`classes` does not name ", enumerate(quote_text(unnamed), "or", 4), ", so they are not counted.")
+    unnamed <- enumerate(quote_text(unnamed), "or", 4)
+    hint("`classes` does not name ", unnamed, "; such elements are not counted.")
   }
   pairs <- list(element = element[kept], class = factor(unname(classes[kept])))
   lapply(pairs, `[`, !duplicated(data.table::frankv(pairs, ties.method = "dense")))

@@ -11,7 +11,8 @@
 #' * Fitting: [boxclust()], the published [nclusterbox()] and its [steps], and for 0/1 data
 #'   [box_factorize()] and [getf()].
 #' * Results: [box_summary], [plot()][plot.box_summary], [box_members()],
-#'   [predict()][predict.box_summary], [box_jaccard()], [box_stability()].
+#'   [predict()][predict.box_summary], [box_jaccard()], [box_stability()],
+#'   [box_annotate()], [box_assign()].
 #' * Event streams: [dense_alert()], [dense_stream()].
 #'
 #' Start with `vignette("boxclust")`.

@@ -17,7 +17,8 @@ what kind of numbers the cells are. A \emph{summary} is an ordered list of boxes
 \item Fitting: \code{\link[=boxclust]{boxclust()}}, the published \code{\link[=nclusterbox]{nclusterbox()}} and its \link{steps}, and for 0/1 data
 \code{\link[=box_factorize]{box_factorize()}} and \code{\link[=getf]{getf()}}.
 \item Results: \link{box_summary}, \link[=plot.box_summary]{plot()}, \code{\link[=box_members]{box_members()}},
-\link[=predict.box_summary]{predict()}, \code{\link[=box_jaccard]{box_jaccard()}}, \code{\link[=box_stability]{box_stability()}}.
+\link[=predict.box_summary]{predict()}, \code{\link[=box_jaccard]{box_jaccard()}}, \code{\link[=box_stability]{box_stability()}},
+\code{\link[=box_annotate]{box_annotate()}}, \code{\link[=box_assign]{box_assign()}}.
 \item Event streams: \code{\link[=dense_alert]{dense_alert()}}, \code{\link[=dense_stream]{dense_stream()}}.
 }
 

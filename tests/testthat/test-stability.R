@@ -57,5 +57,5 @@ test_that("four fifths of the data are kept, and sparse data stays sparse", {
   x <- resample(matrix(stats::rnorm(400), 20))
   expect_identical(sum(x$part == x$whole, na.rm = TRUE), 320L)
   expect_identical(sum(is.na(x$part)), 80L)
-  expect_error(box_stability(getf(diag(2)), resample = "rows"), class = "boxclust_error")
+  expect_error(box_stability(getf(matrix(1, 2, 3)), resample = "rows"), class = "boxclust_error")
 })
