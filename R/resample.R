@@ -1,5 +1,5 @@
-# With more, a sample shares enough noise with the data to bring back boxes of noise. With less, real
-# boxes lose their fringes, or fail the test.
+# With more, a sample shares enough noise with the data to bring back boxes of noise. With less,
+# real boxes lose their fringes, or fail the test.
 kept_share <- 0.8
 
 # A summary's parts with a random sample of its data, and settings that fit the same model to that.

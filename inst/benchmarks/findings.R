@@ -1,4 +1,4 @@
-# Whether boxes get the right names, carry over to new samples, and are stable only if they are real.
+# Whether boxes get the right names, carry over to new samples, and are stable only if real.
 source("common.R")
 source("cases.R")
 
