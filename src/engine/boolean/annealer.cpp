@@ -161,7 +161,8 @@ void Annealer::stretch() {
   trial_ = places_[k].box;
   sides_.add(trial_, lacking, cell[lacking]);
   repaint(places_[k].box, lacking, trial_);
-  revote(k, (lacking + 1 + draw_below(modes - 1)) % modes, false);
+  const std::size_t other = lacking + 1 + draw_below(modes - 1);
+  revote(k, other < modes ? other : other - modes, false);
   // Its neighbours get the first chance to take up what it lost.
   const Word own = std::exchange(unsettled_[k], 0);
   settle();
