@@ -246,3 +246,14 @@ test_that("capped counts are taken as shares of the cap, and give no box", {
   expect_identical(glance(fit)$family, "binomial")
   expect_equal(mean(fitted(fit)), mean(capped), tolerance = 0.02)
 })
+
+test_that("strong boxes with uneven levels do not drive the scales away", {
+  set.seed(2)
+  boxes <- list(list(1:9, 1:3), list(11:19, 4:6))
+  for (draw in 1:10) {
+    x <- matrix(rnorm(600, 0, 0.3), 30)
+    x[1:9, 1:3] <- x[1:9, 1:3] + rep(runif(3, 1, 5), each = 9)
+    x[11:19, 4:6] <- x[11:19, 4:6] - rep(runif(3, 1, 5), each = 9)
+    expect_lt(max(abs(as.data.frame(box_fit(x, boxes, family = "gaussian"))$expected)), 0.2)
+  }
+})

@@ -99,8 +99,12 @@ class FamilyOfWidth {
       const Floats open = room > 0 ? all(1) : Floats{};
       return {{huber(before) - huber(after), open * clip(after), open * trust(after)}};
     } else if constexpr (Asked == Question::kMargin) {
-      return {{lesser(z * z, all(kScatterCap)), clip(z) * cells.scale,
-               trust(z) * cells.scale * cells.scale, all(kScatterKept)}};
+      // Effects are in standard deviations, so a new scale also moves the level of each box. These
+      // terms make the ratio of the scatters a Newton step that allows for it, and cannot run away.
+      const Floats lift = cells.first - cells.second;
+      const Floats stiffness = lift * lift / 2;
+      return {{lesser(z * z, all(kScatterCap)) + clip(z) * lift + stiffness, clip(z) * cells.scale,
+               trust(z) * cells.scale * cells.scale, stiffness + kScatterKept}};
     } else {
       return {{huber(z), y, cells.base, all(1)}};
     }
