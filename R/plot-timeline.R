@@ -5,7 +5,7 @@ plot_timeline <- function(parts, titles, mode) {
     return(plot_no_boxes())
   }
   shown <- seq_along(titles)
-  boxes <- parts$boxes[shown]
+  boxes <- strongest_first(parts, length(shown))[shown]
   axis <- ordered_axis(tensor, mode)
   shading <- box_shading(parts, shown)
   bars <- box_runs(boxes, mode, tensor$dimnames[[mode]], axis)

@@ -129,8 +129,14 @@ mapping <- function(...) {
   do.call(ggplot2::aes, lapply(list(...), as.name))
 }
 
+# Labels that share a long beginning, as sequels do, keep their ends instead.
 plot_text <- function(labels, width = 20) {
-  shorten(printable(labels), width)
+  labels <- printable(labels)
+  short <- shorten(labels, width)
+  alike <- short %in% short[duplicated(short) & !duplicated(labels)] & short != labels
+  start <- shorten(labels[alike], width %/% 3)
+  short[alike] <- paste0(start, substring(labels[alike], nchar(labels[alike]) - width %/% 1.5))
+  short
 }
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.

@@ -168,3 +168,11 @@ test_that("long modes and odd labels stay small and stay text", {
     expect_lt(nrow(built$data[[1]]), 1000)
   }
 })
+
+test_that("labels that differ only near their ends stay apart", {
+  titles <- c("Lord of the Rings: The Two Towers", "Lord of the Rings: The Return", "Up", "Up")
+  shown <- plot_text(titles, 16)
+  expect_equal(duplicated(shown), duplicated(titles))
+  expect_match(shown[1], "^Lor.*Towers$")
+  expect_lte(max(nchar(shown)), 16)
+})
