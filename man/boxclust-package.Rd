@@ -3,7 +3,7 @@
 \docType{package}
 \name{boxclust-package}
 \alias{boxclust-package}
-\title{boxclust: Summarize Boolean and Fuzzy Tensors with Dense Boxes}
+\title{boxclust: Summarize Tensors with Boxes that Stand Out}
 \description{
 boxclust turns a large tensor of counts, measurements, or Boolean or fuzzy values into a short
 ranked list of boxes that stand out.
