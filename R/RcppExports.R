@@ -113,8 +113,8 @@ cpp_read_matrix_market <- function(source) {
     .Call(`_boxclust_cpp_read_matrix_market`, source)
 }
 
-cpp_stream_new <- function(modes, window, window_unit) {
-    .Call(`_boxclust_cpp_stream_new`, modes, window, window_unit)
+cpp_stream_new <- function(modes, window, window_unit, options) {
+    .Call(`_boxclust_cpp_stream_new`, modes, window, window_unit, options)
 }
 
 cpp_stream_facts <- function(pointer) {
@@ -125,8 +125,8 @@ cpp_stream_push <- function(pointer, events, time_unit, window_seconds, settings
     .Call(`_boxclust_cpp_stream_push`, pointer, events, time_unit, window_seconds, settings)
 }
 
-cpp_stream_box <- function(pointer) {
-    .Call(`_boxclust_cpp_stream_box`, pointer)
+cpp_stream_box <- function(pointer, settings) {
+    .Call(`_boxclust_cpp_stream_box`, pointer, settings)
 }
 
 cpp_stream_order <- function(pointer) {
@@ -145,8 +145,8 @@ cpp_densest <- function(events, settings) {
     .Call(`_boxclust_cpp_densest`, events, settings)
 }
 
-cpp_dense_alert <- function(events, window, top, settings) {
-    .Call(`_boxclust_cpp_dense_alert`, events, window, top, settings)
+cpp_dense_alert <- function(events, window, top, options, settings) {
+    .Call(`_boxclust_cpp_dense_alert`, events, window, top, options, settings)
 }
 
 cpp_merge_cells <- function(cells, aggregate, settings) {

@@ -16,11 +16,36 @@
 #' Unlike most R objects, a stream is changed in place, and [saveRDS()] cannot keep it.
 #' `stream_save()` writes it to a file from which `stream_load()` goes on exactly where it stopped.
 #'
+#' @section Scoring against history:
+#' The densest box of a real log is often the same busy group all day. With `baseline = "history"`,
+#' activity counts only by how far it exceeds what the stream's own past predicts. This needs a
+#' finite window above 0, which sets the only time scale.
+#'
+#' An event joins the past when it leaves the window. Each cell and each element is expected to keep
+#' its past rate, scaled up while the whole stream is busier than usual. Its *surprise* is the
+#' Poisson deviance of its weight in the window against its weight in the past, or 0 if it is no
+#' busier than expected. Nothing is surprising in the first window, and little while the past is
+#' short.
+#'
+#' * An event's score is the surprise of its cell plus that of each of its elements.
+#' * A box's score is the surprise of its cells over its number of elements.
+#' * An event that scores `s` times the mean weight, with `s` above 50, joins the past with only
+#'   `(50 / s)^2` of its weight. So a long attack stays unusual, and a lasting change is accepted
+#'   slowly.
+#' * The past is halved every 256 windows, not counting times at which the window is empty. Cells
+#'   left with less than 0.3 of the mean weight are then forgotten, as are labels with no cell, so
+#'   memory follows the cells of the last several hundred windows.
+#'
 #' @param modes A character vector: the names of two or more modes.
 #' @param window A number from 0 up, `Inf` for none, or a span of time: a `difftime`, or a
 #'   lubridate duration or period without months or years. A number is in the times' own unit: days
 #'   for dates, seconds for date-times, and the unit of the first batch for `difftime`s. Beside any
 #'   span of time, times that are plain numbers are taken as seconds.
+#' @param baseline A string: `"history"` to score what is unusual for the stream, or `"none"` to
+#'   score plain density.
+#' @param undirected `NULL`, or the names or positions of two modes that are one set of vertices. An
+#'   event then counts half in each direction, and one from a vertex to itself not at all. Both
+#'   modes of a box list the members found in either. Weights may not be negative.
 #' @param stream A `dense_stream`.
 #' @param events A data frame with a column for each mode, and a row an event.
 #' @param weight A numeric vector with a weight for each row or one for all, or a string naming such
@@ -30,8 +55,9 @@
 #'   back. May be `NULL` if there is no window.
 #' @param file A string: the path of a file.
 #' @return `dense_stream()` and `stream_load()` give a `dense_stream`. `stream_push()` gives,
-#'   invisibly, the score after each row, and `stream_save()` the file. `stream_box()` gives a
-#'   `dense_box`: a list with `members` (the labels in each mode), `mass` and `score`, which can go
+#'   invisibly, the box's score after each row or, against history, each event's own score.
+#'   `stream_save()` gives the file. `stream_box()` gives a `dense_box`: a list with `members` (the
+#'   labels in each mode), `mass`, `score` and, against history, the `expected` mass. It can go
 #'   wherever a box can.
 #' @references Shin, K., Hooi, B., Kim, J. and Faloutsos, C. (2017). DenseAlert: incremental
 #'   dense-subtensor detection in tensor streams. *KDD 2017*, 1057-1066.
@@ -47,7 +73,7 @@
 #' stream_push(resumed, data.frame(user = "cy", host = "z"), time = 20)
 #' resumed
 #' @export
-dense_stream <- function(modes, window = Inf) {
+dense_stream <- function(modes, window = Inf, baseline = "none", undirected = NULL) {
   check_given(modes)
   if (
     !is.character(modes) ||
@@ -63,8 +89,17 @@ dense_stream <- function(modes, window = Inf) {
   new_stream(native(cpp_stream_new(
     enc2utf8(modes),
     window_length(window),
-    inherits(window, "difftime")
+    inherits(window, "difftime"),
+    stream_options(baseline, undirected, modes)
   )))
+}
+
+# As src/glue_stream.cpp reads them.
+stream_options <- function(baseline, undirected, modes) {
+  list(
+    history = check_choice(baseline, c("none", "history")) == "history",
+    undirected = if (is.null(undirected)) integer() else sort(check_modes(undirected, modes, 2))
+  )
 }
 
 new_stream <- function(pointer) {
@@ -120,7 +155,7 @@ stream_push <- function(stream, events, weight = 1, time = NULL) {
 #' @rdname dense_stream
 #' @export
 stream_box <- function(stream) {
-  new_dense_box(native(cpp_stream_box(stream_pointer(stream))))
+  new_dense_box(engine(cpp_stream_box, stream_pointer(stream), threads = 1))
 }
 
 #' @rdname dense_stream
@@ -145,6 +180,8 @@ print.dense_stream <- function(x, ...) {
     if (is.finite(facts$window)) {
       paste0(" with a window of ", format(facts$window), if (facts$window_unit == 1) " seconds")
     },
+    if (length(facts$undirected) > 0) ", undirected",
+    if (facts$history) ", against its history",
     ": ",
     count_of(facts$events, "event"),
     " taken, ",
@@ -165,7 +202,13 @@ print.dense_box <- function(x, ...) {
   if (x$mass == 0) {
     writeLines("An empty box")
   } else {
-    writeLines(paste0("A box of score ", format_number(x$score), " and mass ", format(x$mass)))
+    writeLines(paste0(
+      "A box of score ",
+      format_number(x$score),
+      " and mass ",
+      format(x$mass),
+      if (!is.null(x$expected)) paste0(", where ", format_number(x$expected), " was expected")
+    ))
     print_sides(lengths(x$members), x$members)
   }
   invisible(x)

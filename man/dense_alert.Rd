@@ -3,13 +3,27 @@
 \name{dense_alert}
 \alias{dense_alert}
 \alias{box_densest}
+\alias{tidy.dense_alert}
+\alias{glance.dense_alert}
 \alias{plot.dense_alert}
 \alias{autoplot.dense_alert}
 \title{Find when a group suddenly acts together}
 \usage{
-dense_alert(events, formula, time, window, top = 10)
+dense_alert(
+  events,
+  formula,
+  time,
+  window,
+  top = 10,
+  baseline = "none",
+  undirected = NULL
+)
 
-box_densest(events, formula)
+box_densest(events, formula, n = 1)
+
+\method{tidy}{dense_alert}(x, ...)
+
+\method{glance}{dense_alert}(x, ...)
 
 \method{plot}{dense_alert}(x, ...)
 
@@ -30,20 +44,38 @@ span of time, times that are plain numbers are taken as seconds.}
 
 \item{top}{A whole number or \code{Inf}: the most alerts to report.}
 
+\item{baseline}{A string: \code{"history"} to score what is unusual for the stream, or \code{"none"} to
+score plain density.}
+
+\item{undirected}{\code{NULL}, or the names or positions of two modes that are one set of vertices. An
+event then counts half in each direction, and one from a vertex to itself not at all. Both
+modes of a box list the members found in either. Weights may not be negative.}
+
+\item{n}{A whole number or \code{Inf}: the most boxes to find, each the densest in the events that the
+earlier ones left.}
+
 \item{x, object}{A \code{dense_alert}.}
 
 \item{...}{Unused.}
 }
 \value{
-\code{box_densest()} gives a \code{dense_box}. \code{dense_alert()} gives a list of class \code{dense_alert}:
+\code{box_densest()} gives a \code{dense_box} or, with \code{n} above 1, a list of them.
+
+\code{dense_alert()} gives a list of class \code{dense_alert}:
 \itemize{
-\item \code{scores}, a data frame with the \code{time} and \code{score} of each event, in order of time;
-\item \code{alerts}, a data frame with the \code{time}, \code{score} and \code{mass} of each alert, highest first;
+\item \code{scores}, a data frame with a row for each event, in order of time: its \code{time}, the box's
+\code{score}, its \code{row} in \code{events}, and its \code{event_score}. Against history, that is how unusual
+the event itself is. With no baseline, it is the box's score.
+\item \code{alerts}, a data frame with a row for each alert, highest first: the \code{time} and \code{score} of
+its peak, the \code{start} and \code{end} of its members' events, their \code{mass}, and the mass \code{expected}
+in as many windows, at least one (\code{NA} with no baseline).
 \item \code{boxes}, the \code{dense_box} of each alert.
 }
 
-Its \code{plot()} draws the score with the alerts marked and returns the ggplot invisibly;
-\code{autoplot()} only returns it.
+\code{tidy()} gives the alerts with their rank as \code{box} and their number of elements as \code{size}.
+\code{glance()} gives one row with \code{events}, \code{alerts}, \code{window}, \code{baseline} and \code{max_score}.
+\code{\link[=box_members]{box_members()}} lists the members. \code{plot()} draws the score with the alerts marked and returns
+the ggplot invisibly; \code{autoplot()} only returns it.
 }
 \description{
 \code{dense_alert()} slides a window over time-stamped events, scores the densest box in it after each
@@ -52,17 +84,47 @@ all the events at once, by peeling. Scores are as in \code{\link[=dense_stream]{
 its number of elements, at least 1/N of the best possible with N modes.
 }
 \details{
+For most logs, use \code{baseline = "history"}: it reports what is unusual, not what is always busy.
+The box is then found about three times a window, and its score stands in between. An alert lasts
+for as long as the box keeps most of its members and a quarter of its peak's score.
+
 The order of the rows plays no part: events are taken by time, and within one time by their
 labels. An alert is a local peak of the score that is more than a window away from every higher
-alert.
+alert, and not a part of one.
 }
+\section{Scoring against history}{
+
+The densest box of a real log is often the same busy group all day. With \code{baseline = "history"},
+activity counts only by how far it exceeds what the stream's own past predicts. This needs a
+finite window above 0, which sets the only time scale.
+
+An event joins the past when it leaves the window. Each cell and each element is expected to keep
+its past rate, scaled up while the whole stream is busier than usual. Its \emph{surprise} is the
+Poisson deviance of its weight in the window against its weight in the past, or 0 if it is no
+busier than expected. Nothing is surprising in the first window, and little while the past is
+short.
+\itemize{
+\item An event's score is the surprise of its cell plus that of each of its elements.
+\item A box's score is the surprise of its cells over its number of elements.
+\item An event that scores \code{s} times the mean weight, with \code{s} above 50, joins the past with only
+\code{(50 / s)^2} of its weight. So a long attack stays unusual, and a lasting change is accepted
+slowly.
+\item The past is halved every 256 windows, not counting times at which the window is empty. Cells
+left with less than 0.3 of the mean weight are then forgotten, as are labels with no cell, so
+memory follows the cells of the last several hundred windows.
+}
+}
+
 \examples{
 set.seed(1)
 reviews <- data.frame(
   minute = runif(3000, 0, 1000), user = sample(300, 3000, TRUE), shop = sample(100, 3000, TRUE)
 )
 ring <- expand.grid(minute = 600, user = 1:8, shop = 41:45)
-alerts <- dense_alert(rbind(reviews, ring), ~ user + shop, "minute", window = 20, top = 3)
+alerts <- dense_alert(
+  rbind(reviews, ring), ~ user + shop, "minute",
+  window = 20, top = 3, baseline = "history"
+)
 alerts
 alerts$boxes[[1]]
 plot(alerts)

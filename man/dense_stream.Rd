@@ -8,7 +8,7 @@
 \alias{stream_load}
 \title{Follow the densest box of an event stream}
 \usage{
-dense_stream(modes, window = Inf)
+dense_stream(modes, window = Inf, baseline = "none", undirected = NULL)
 
 stream_push(stream, events, weight = 1, time = NULL)
 
@@ -26,6 +26,13 @@ lubridate duration or period without months or years. A number is in the times' 
 for dates, seconds for date-times, and the unit of the first batch for \code{difftime}s. Beside any
 span of time, times that are plain numbers are taken as seconds.}
 
+\item{baseline}{A string: \code{"history"} to score what is unusual for the stream, or \code{"none"} to
+score plain density.}
+
+\item{undirected}{\code{NULL}, or the names or positions of two modes that are one set of vertices. An
+event then counts half in each direction, and one from a vertex to itself not at all. Both
+modes of a box list the members found in either. Weights may not be negative.}
+
 \item{stream}{A \code{dense_stream}.}
 
 \item{events}{A data frame with a column for each mode, and a row an event.}
@@ -41,8 +48,9 @@ back. May be \code{NULL} if there is no window.}
 }
 \value{
 \code{dense_stream()} and \code{stream_load()} give a \code{dense_stream}. \code{stream_push()} gives,
-invisibly, the score after each row, and \code{stream_save()} the file. \code{stream_box()} gives a
-\code{dense_box}: a list with \code{members} (the labels in each mode), \code{mass} and \code{score}, which can go
+invisibly, the box's score after each row or, against history, each event's own score.
+\code{stream_save()} gives the file. \code{stream_box()} gives a \code{dense_box}: a list with \code{members} (the
+labels in each mode), \code{mass}, \code{score} and, against history, the \code{expected} mass. It can go
 wherever a box can.
 }
 \description{
@@ -63,6 +71,29 @@ shows how many events it has taken.
 Unlike most R objects, a stream is changed in place, and \code{\link[=saveRDS]{saveRDS()}} cannot keep it.
 \code{stream_save()} writes it to a file from which \code{stream_load()} goes on exactly where it stopped.
 }
+\section{Scoring against history}{
+
+The densest box of a real log is often the same busy group all day. With \code{baseline = "history"},
+activity counts only by how far it exceeds what the stream's own past predicts. This needs a
+finite window above 0, which sets the only time scale.
+
+An event joins the past when it leaves the window. Each cell and each element is expected to keep
+its past rate, scaled up while the whole stream is busier than usual. Its \emph{surprise} is the
+Poisson deviance of its weight in the window against its weight in the past, or 0 if it is no
+busier than expected. Nothing is surprising in the first window, and little while the past is
+short.
+\itemize{
+\item An event's score is the surprise of its cell plus that of each of its elements.
+\item A box's score is the surprise of its cells over its number of elements.
+\item An event that scores \code{s} times the mean weight, with \code{s} above 50, joins the past with only
+\code{(50 / s)^2} of its weight. So a long attack stays unusual, and a lasting change is accepted
+slowly.
+\item The past is halved every 256 windows, not counting times at which the window is empty. Cells
+left with less than 0.3 of the mean weight are then forgotten, as are labels with no cell, so
+memory follows the cells of the last several hundred windows.
+}
+}
+
 \examples{
 logins <- dense_stream(c("user", "host"), window = 10)
 events <- data.frame(user = c("ann", "bo", "ann", "bo"), host = c("x", "x", "y", "y"), at = 1:4)

@@ -347,14 +347,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_stream_new
-SEXP cpp_stream_new(const std::vector<std::string>& modes, double window, int window_unit);
-RcppExport SEXP _boxclust_cpp_stream_new(SEXP modesSEXP, SEXP windowSEXP, SEXP window_unitSEXP) {
+SEXP cpp_stream_new(const std::vector<std::string>& modes, double window, int window_unit, const Rcpp::List& options);
+RcppExport SEXP _boxclust_cpp_stream_new(SEXP modesSEXP, SEXP windowSEXP, SEXP window_unitSEXP, SEXP optionsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const std::vector<std::string>& >::type modes(modesSEXP);
     Rcpp::traits::input_parameter< double >::type window(windowSEXP);
     Rcpp::traits::input_parameter< int >::type window_unit(window_unitSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_stream_new(modes, window, window_unit));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_stream_new(modes, window, window_unit, options));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -383,12 +384,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_stream_box
-Rcpp::List cpp_stream_box(SEXP pointer);
-RcppExport SEXP _boxclust_cpp_stream_box(SEXP pointerSEXP) {
+Rcpp::List cpp_stream_box(SEXP pointer, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_stream_box(SEXP pointerSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type pointer(pointerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_stream_box(pointer));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_stream_box(pointer, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -434,15 +436,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_dense_alert
-Rcpp::List cpp_dense_alert(const Rcpp::List& events, double window, double top, const Rcpp::List& settings);
-RcppExport SEXP _boxclust_cpp_dense_alert(SEXP eventsSEXP, SEXP windowSEXP, SEXP topSEXP, SEXP settingsSEXP) {
+Rcpp::List cpp_dense_alert(const Rcpp::List& events, double window, double top, const Rcpp::List& options, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_dense_alert(SEXP eventsSEXP, SEXP windowSEXP, SEXP topSEXP, SEXP optionsSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type events(eventsSEXP);
     Rcpp::traits::input_parameter< double >::type window(windowSEXP);
     Rcpp::traits::input_parameter< double >::type top(topSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_dense_alert(events, window, top, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_dense_alert(events, window, top, options, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -584,15 +587,15 @@ static const R_CallMethodDef CallEntries[] = {
     {"_boxclust_cpp_find_top", (DL_FUNC) &_boxclust_cpp_find_top, 2},
     {"_boxclust_cpp_count_values", (DL_FUNC) &_boxclust_cpp_count_values, 1},
     {"_boxclust_cpp_read_matrix_market", (DL_FUNC) &_boxclust_cpp_read_matrix_market, 1},
-    {"_boxclust_cpp_stream_new", (DL_FUNC) &_boxclust_cpp_stream_new, 3},
+    {"_boxclust_cpp_stream_new", (DL_FUNC) &_boxclust_cpp_stream_new, 4},
     {"_boxclust_cpp_stream_facts", (DL_FUNC) &_boxclust_cpp_stream_facts, 1},
     {"_boxclust_cpp_stream_push", (DL_FUNC) &_boxclust_cpp_stream_push, 5},
-    {"_boxclust_cpp_stream_box", (DL_FUNC) &_boxclust_cpp_stream_box, 1},
+    {"_boxclust_cpp_stream_box", (DL_FUNC) &_boxclust_cpp_stream_box, 2},
     {"_boxclust_cpp_stream_order", (DL_FUNC) &_boxclust_cpp_stream_order, 1},
     {"_boxclust_cpp_stream_save", (DL_FUNC) &_boxclust_cpp_stream_save, 1},
     {"_boxclust_cpp_stream_load", (DL_FUNC) &_boxclust_cpp_stream_load, 1},
     {"_boxclust_cpp_densest", (DL_FUNC) &_boxclust_cpp_densest, 2},
-    {"_boxclust_cpp_dense_alert", (DL_FUNC) &_boxclust_cpp_dense_alert, 4},
+    {"_boxclust_cpp_dense_alert", (DL_FUNC) &_boxclust_cpp_dense_alert, 5},
     {"_boxclust_cpp_merge_cells", (DL_FUNC) &_boxclust_cpp_merge_cells, 3},
     {"_boxclust_cpp_pack_cells", (DL_FUNC) &_boxclust_cpp_pack_cells, 3},
     {"_boxclust_cpp_is_symmetric", (DL_FUNC) &_boxclust_cpp_is_symmetric, 4},

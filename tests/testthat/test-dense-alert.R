@@ -41,7 +41,9 @@ test_that("alerts are the highest peaks, whatever the order of the rows and the 
   expect_identical(found$boxes[[2]]$members, list(a = as.character(1:5), b = as.character(1:5)))
   expect_identical(found$alerts$score, sapply(found$boxes, `[[`, "score"))
   expect_gt(min(stats::dist(found$alerts$time)), 5)
-  expect_identical(dense_alert(events[sample(nrow(events)), ], ~., day, 5, 4), found)
+  shuffled <- dense_alert(events[sample(nrow(events)), ], ~., day, 5, 4)
+  shuffled$scores$row <- found$scores$row
+  expect_identical(shuffled, found)
   for (time in list(
     as.Date("2024-01-01") + events$day,
     as.POSIXct("2024-01-01", "UTC") + 86400 * events$day
@@ -53,7 +55,7 @@ test_that("alerts are the highest peaks, whatever the order of the rows and the 
       as.difftime(5, units = "days"),
       4
     )
-    expect_identical(dated$scores, data.frame(time = sort(time), score = found$scores$score))
+    expect_identical(dated$scores, replace(found$scores, "time", list(sort(time))))
     expect_identical(dated$alerts$time, time[match(found$alerts$time, events$day)])
     marks <- ggplot2::ggplot_build(ggplot2::autoplot(dated))$data[[2]]
     expect_equal(marks$x, as.numeric(dated$alerts$time))
@@ -91,7 +93,7 @@ test_that("scores are a stream's, alerts the reference's, and boxes hold their w
     stream <- dense_stream(c("a", "b"), window)
     expect_equal(found$scores$score, stream_push(stream, events, events$weight, time))
     expected <- reference_alerts(found$scores, window, top)
-    expect_identical(as.list(found$alerts[c("time", "score")]), as.list(expected))
+    expect_identical(as.list(found$alerts[c("time", "score")]), as.list(expected[1:2]))
     masses <- mapply(
       function(box, now) {
         held <- time <= now & time >= now - window
@@ -134,4 +136,21 @@ test_that("a window is converted to the unit of the times", {
     expect_identical(scores(as.difftime(days, units = "days"), window), scores(days, 2))
   }
   expect_identical(scores(lubridate::days(days), lubridate::days(2)), scores(days, 2))
+})
+
+test_that("each further box is the densest in what the earlier ones left", {
+  events <- rbind(expand.grid(a = 1:3, b = 1:3), expand.grid(a = 4:9, b = 4:9))
+  boxes <- box_densest(events, ~ a + b, n = Inf)
+  expect_identical(boxes, list(box_densest(events, ~.), box_densest(events[1:9, ], ~.)))
+  expect_refusal(box_densest(events, ~., n = 0), "`n`")
+})
+
+test_that("the plot falls to zero once the window is empty", {
+  days <- c(0, 1, 10)
+  for (time in list(days, as.Date("1970-01-01") + days, as.difftime(days, units = "days"))) {
+    window <- if (is.object(time)) as.difftime(48, units = "hours") else 2
+    line <- ggplot2::autoplot(dense_alert(data.frame(a = 1:3, b = 1), ~., time, window))$data
+    expect_equal(as.double(line$time), c(0, 1, 3, 10))
+    expect_equal(line$score, c(1 / 2, 2 / 3, 0, 1 / 2))
+  }
 })

@@ -172,7 +172,7 @@ test_that("a stream that lost its state, or a damaged file, says what to do", {
     stream_load(file)
   }
   expect_refusal(load(bytes[-60]), "damaged")
-  expect_refusal(load(replace(bytes, 17, as.raw(2))), "newer version")
+  expect_refusal(load(replace(bytes, 17, as.raw(99))), "newer version")
   expect_refusal(load(charToRaw("hello")), "not a saved stream")
 })
 

@@ -1,15 +1,18 @@
 // A stream as bytes, little-endian: a signature and a format number; the settings and the clock;
 // the slices in their order; the cells, or under a window the events; then a checksum of all that.
+// That is format 1, which a directed stream with no baseline still has. Any other has format 2: the
+// signature and format number, its options, the bytes of its Stream or History, and a checksum.
 #include <cstring>
 
 #include "core/hash.h"
-#include "stream/stream.h"
+#include "stream/monitor.h"
 
 namespace boxclust {
 namespace {
 
 constexpr std::string_view kSignature = "boxclust stream\n";
-constexpr std::uint64_t kFormat = 1;
+constexpr std::uint64_t kFormat = 2;
+constexpr std::uint64_t kPlainFormat = 1;
 
 std::uint64_t checksum(std::string_view bytes) {
   std::uint64_t sum = 0;
@@ -75,6 +78,11 @@ struct Reader {
     require(static_cast<double>(high) <= 2 * kMostMass);
     return high * kUnitWeight + low;
   }
+  double amount() {
+    const double value = real();
+    require(std::isfinite(value) && value >= 0);
+    return value;
+  }
   std::string_view text() {
     const std::string_view value = take(whole(4));
     require(value.find('\0') == std::string_view::npos);
@@ -82,6 +90,7 @@ struct Reader {
   }
 
   std::string_view bytes;
+  std::uint64_t format = 0;
 };
 
 Reader open(std::string_view bytes) {
@@ -90,13 +99,32 @@ Reader open(std::string_view bytes) {
   require(bytes.size() >= kSignature.size() + 12);
   const std::string_view body = bytes.substr(0, bytes.size() - 8);
   Reader reader{body.substr(kSignature.size())};
-  const std::uint64_t format = reader.whole(4);
+  const std::uint64_t format = reader.format = reader.whole(4);
   if (format > kFormat) {
     throw Error("This stream was saved by a newer version of boxclust (format " +
                 std::to_string(format) + "). Update boxclust to open it.");
   }
-  require(format == kFormat && Reader{bytes.substr(body.size())}.whole() == checksum(body));
+  require(format >= kPlainFormat && Reader{bytes.substr(body.size())}.whole() == checksum(body));
   return reader;
+}
+
+void write_settings(Writer& out, const Stream::Settings& settings) {
+  out.whole(settings.modes.size(), 4);
+  for (const std::string& mode : settings.modes) out.text(mode);
+  out.real(settings.window);
+  out.whole(settings.window_unit, 4);
+  out.whole(settings.time_unit, 4);
+}
+
+Stream::Settings read_settings(Reader& in) {
+  Stream::Settings chosen;
+  chosen.modes.resize(in.below(kMaxModes + 1));
+  for (std::string& mode : chosen.modes) mode = in.text();
+  chosen.window = in.real();
+  chosen.window_unit = in.below(2);
+  chosen.time_unit = in.below(4);
+  require(chosen.modes.size() >= 2 && chosen.window >= 0);
+  return chosen;
 }
 
 }  // namespace
@@ -110,12 +138,8 @@ std::string Stream::sealed(std::string_view body) {
 std::string Stream::save() const {
   check_whole();
   Writer out{std::string(kSignature)};
-  out.whole(kFormat, 4);
-  out.whole(settings.modes.size(), 4);
-  for (const std::string& mode : settings.modes) out.text(mode);
-  out.real(settings.window);
-  out.whole(settings.window_unit, 4);
-  out.whole(settings.time_unit, 4);
+  out.whole(kPlainFormat, 4);
+  write_settings(out, settings);
   out.real(now_);
   out.real(events_);
 
@@ -150,13 +174,8 @@ std::string Stream::save() const {
 
 std::unique_ptr<Stream> Stream::load(std::string_view bytes) {
   Reader in = open(bytes);
-  Settings chosen;
-  chosen.modes.resize(in.below(kMaxModes + 1));
-  for (std::string& mode : chosen.modes) mode = in.text();
-  chosen.window = in.real();
-  chosen.window_unit = in.below(2);
-  chosen.time_unit = in.below(4);
-  require(chosen.modes.size() >= 2 && chosen.window >= 0);
+  require(in.format == kPlainFormat);
+  const Settings chosen = read_settings(in);
   auto stream = std::make_unique<Stream>(chosen);
   stream->now_ = in.real();
   stream->events_ = in.real();
@@ -191,6 +210,106 @@ std::unique_ptr<Stream> Stream::load(std::string_view bytes) {
   for (const Ordering::Item& item : items) require(!dense.cells().links(item.slice).empty());
   dense.arrange(items);
   return stream;
+}
+
+// The settings and the clocks; the slices; the cells; then the runs in the window.
+std::string History::save() const {
+  check_whole();
+  Writer out;
+  write_settings(out, settings);
+  for (const double value : {now_, age_, since_halving_, events_, weighted_events_, weight_})
+    out.real(value);
+  const auto write_tally = [&](const Tally& tally) {
+    out.real(tally.held);
+    out.real(tally.past);
+  };
+  write_tally(whole_);
+  Elements slice_numbers(slices_.size());
+  out.whole(slices_.size() - free_.size());
+  for (Index slice = 0, next = 0; slice < slices_.size(); ++slice) {
+    if (slices_[slice].mode == kNone) continue;
+    slice_numbers[slice] = next++;
+    out.whole(slices_[slice].mode, 4);
+    out.text(slices_[slice].label);
+    write_tally(slices_[slice].tally);
+  }
+  Elements cell_numbers(tallies_.size());
+  out.whole(cells_.size());
+  for (Index entry = 0, next = 0; entry < tallies_.size(); ++entry) {
+    if (tallies_[entry].runs == 0 && tallies_[entry].past == 0) continue;
+    cell_numbers[entry] = next++;
+    for (std::size_t mode = 0; mode < cells_.modes(); ++mode)
+      out.whole(slice_numbers[cells_.cell(entry)[mode]], 4);
+    write_tally(tallies_[entry]);
+  }
+  out.whole(queue_.size());
+  for (const Run& run : queue_) {
+    for (const double value : {run.time, run.weight, run.ordinary}) out.real(value);
+    out.whole(cell_numbers[run.entry], 4);
+  }
+  return std::move(out.bytes);
+}
+
+std::unique_ptr<History> History::load(std::string_view bytes) {
+  Reader in{bytes};
+  auto loaded = std::make_unique<History>(read_settings(in));
+  History& own = *loaded;
+  own.now_ = in.real();
+  for (double* value :
+       {&own.age_, &own.since_halving_, &own.events_, &own.weighted_events_, &own.weight_})
+    *value = in.amount();
+  own.whole_ = {in.amount(), in.amount()};
+  for (std::uint64_t i = 0, count = in.whole(); i < count; ++i) {
+    const Index mode = in.below(own.cells_.modes());
+    require(own.intern(mode, in.text()) == i);
+    own.slices_.back().tally = {in.amount(), in.amount()};
+  }
+  Cell cell{};
+  for (std::uint64_t i = 0, count = in.whole(); i < count; ++i) {
+    for (std::size_t mode = 0; mode < own.cells_.modes(); ++mode) {
+      cell[mode] = in.below(own.slices_.size());
+      require(own.slices_[cell[mode]].mode == mode);
+    }
+    require(own.enter(cell.data()) == i);
+    own.tallies_.back() = {in.amount(), in.amount()};
+  }
+  for (std::uint64_t left = in.whole(); left > 0; --left) {
+    own.queue_.push_back({in.real(), in.amount(), in.amount(), in.below(own.tallies_.size())});
+    require(own.queue_.back().ordinary > 0);
+    own.each_tally(own.queue_.back().entry, [](Tally& tally) { ++tally.runs; });
+  }
+  require(in.bytes.empty());
+  return loaded;
+}
+
+std::string Monitor::save() const {
+  if (!history_ && options_.undirected.empty()) return stream_->save();
+  Writer out{std::string(kSignature)};
+  out.whole(kFormat, 4);
+  out.whole(options_.history ? 1 : 0, 4);
+  out.whole(options_.undirected.empty() ? 0 : 1, 4);
+  for (const Index mode : options_.undirected) out.whole(mode, 4);
+  out.bytes += history_ ? history_->save() : stream_->save();
+  return Stream::sealed(out.bytes);
+}
+
+std::unique_ptr<Monitor> Monitor::load(std::string_view bytes) {
+  Reader in = open(bytes);
+  std::unique_ptr<Monitor> monitor(new Monitor);
+  Options& options = monitor->options_;
+  if (in.format != kPlainFormat) {
+    options.history = in.below(2) == 1;
+    if (in.below(2) == 1) options.undirected = {in.below(kMaxModes), in.below(kMaxModes)};
+    bytes = in.bytes;
+  }
+  if (options.history) {
+    monitor->history_ = History::load(bytes);
+  } else {
+    monitor->stream_ = Stream::load(bytes);
+  }
+  const Elements& pair = options.undirected;
+  require(pair.empty() || (pair[0] < pair[1] && pair[1] < monitor->settings().modes.size()));
+  return monitor;
 }
 
 }  // namespace boxclust
