@@ -1,4 +1,5 @@
-# Events a second through stream_push(), beside the authors' Java; and memory under a window.
+# Events a second through stream_push(), beside the authors' Java; the time of the hardest
+# streams; and memory under a window.
 source("common.R")
 jar <- find_path("DENSEALERT", "the authors' Java")
 
@@ -43,6 +44,35 @@ rows <- sapply(chosen(cases), simplify = FALSE, function(case) {
 })
 if (length(rows) > 0) {
   report(rows, "speedup")
+}
+
+# Each gives a window, the events that the stream holds already, and the events that are timed.
+hard_cases <- list(
+  hard_hot_element = function() {
+    events <- data.frame(time = seq_len(101000), a = 1L, b = seq_len(101000))
+    list(window = 1e5, held = events[1:1e5, ], timed = events[-(1:1e5), ])
+  },
+  hard_crowded = function() {
+    events <- data.frame(time = 1:5e4, a = sample(300, 5e4, TRUE), b = sample(300, 5e4, TRUE))
+    list(window = Inf, held = events[0, ], timed = events)
+  },
+  hard_expiry = function() {
+    events <- data.frame(time = 1:5e4, a = sample(300, 5e4, TRUE), b = sample(300, 5e4, TRUE))
+    list(window = 5e4, held = events, timed = data.frame(time = 99000L, a = 1L, b = 1L))
+  }
+)
+rows <- sapply(chosen(names(hard_cases)), simplify = FALSE, function(name) {
+  set.seed(1)
+  case <- hard_cases[[name]]()
+  stream <- dense_stream(c("a", "b"), case$window)
+  stream_push(stream, case$held, time = case$held$time)
+  list(
+    events = nrow(case$timed),
+    seconds = time_once(function() stream_push(stream, case$timed, time = case$timed$time))
+  )
+})
+if (length(rows) > 0) {
+  report(rows)
 }
 
 if (length(chosen("memory")) > 0) {

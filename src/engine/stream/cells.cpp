@@ -60,6 +60,20 @@ Index CellTable::insert(const Index* cell) {
   return entry;
 }
 
+void CellTable::add_shared_links(Index slice, std::size_t mode, Index other,
+                                 std::vector<const Index*>& shared) const {
+  const auto add = [&](Index entry) {
+    if (entry != kNone && cell(entry)[mode] == slice)
+      shared.push_back(&links_[slice][places_[entry * modes_ + mode] * modes_]);
+  };
+  if (modes_ == 2) {
+    const Index pair[] = {mode == 0 ? slice : other, mode == 0 ? other : slice};
+    add(find(pair));
+  } else {
+    for (std::size_t k = 0; k < links_[other].size(); k += modes_) add(links_[other][k]);
+  }
+}
+
 void CellTable::erase(Index entry) {
   // Later entries of the same run move back, so that the table needs no tombstones.
   const std::size_t mask = slots_.size() - 1;

@@ -33,6 +33,10 @@ class CellTable {
   }
   // `modes` numbers for each entry of the slice: the entry, then its other slices.
   const std::vector<Index>& links(Index slice) const { return links_[slice]; }
+  std::size_t degree(Index slice) const { return links_[slice].size() / modes_; }
+  // Adds the links of `slice`, which is of this mode, to the cells that it shares with `other`.
+  void add_shared_links(Index slice, std::size_t mode, Index other,
+                        std::vector<const Index*>& shared) const;
 
  private:
   std::size_t home(const Index* cell) const;

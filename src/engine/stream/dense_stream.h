@@ -7,13 +7,14 @@
 #ifndef BOXCLUST_STREAM_DENSE_STREAM_H
 #define BOXCLUST_STREAM_DENSE_STREAM_H
 
-#include "stream/peeler.h"
+#include "stream/crowd.h"
 
 namespace boxclust {
 
 class DenseStream {
  public:
-  explicit DenseStream(std::size_t modes) : cells_(modes), peeler_(cells_, seniority_, order_) {}
+  explicit DenseStream(std::size_t modes)
+      : cells_(modes), peeler_(cells_, seniority_, order_), crowd_(cells_, seniority_, order_) {}
 
   void reserve_slices(std::size_t count);
   const CellTable& cells() const { return cells_; }
@@ -25,6 +26,14 @@ class DenseStream {
   // Sets a cell, whose entry may be kNone, to a balance that is not negative. Gives its entry.
   Index set(const Index* cell, Index entry, const Balance& balance);
 
+  struct Loss {
+    Weight weight;
+    Index entry;
+  };
+  // Takes many weights from their cells at once, and peels what is left afresh. Gives the slices
+  // left with no cell. If `poll` throws, nothing has changed.
+  Elements take_all(const std::vector<Loss>& losses, const Poll& poll);
+
   // To build in one go: fill every cell, give each slice its birth, then peel() or arrange().
   Index fill(const Index* cell, const Balance& more);
   void set_birth(Index slice, std::size_t mode, std::uint64_t birth);
@@ -32,13 +41,18 @@ class DenseStream {
   // Takes this order and these kept slices, and works out their sums.
   void arrange(const std::vector<Ordering::Item>& items);
 
-  static constexpr std::uint64_t kModeStep = std::uint64_t{1} << 58U;
+  static constexpr std::uint64_t kModeStep = kSeniorityStep;
 
  private:
-  void increase(const Index* cell, Weight change);
-  void decrease(const Index* cell, Weight change);
+  bool is_crowded(Weight change) const;
+  void add_to_cell(Index entry, Weight change);
+  void increase(const Index* cell, Weight change, bool crowded);
+  void decrease(const Index* cell, Weight change, bool crowded);
+  Weight repair_increase(const Index* cell, Weight change);
+  void repair_decrease(const Index* cell, Weight change, Weight peak);
   Index first_of(const Index* cell) const;
   bool is_inside(const Index* cell) const;
+  const std::vector<const Index*>* deciding_links(Index hub, Ordering::Position place, Weight peak);
   Ordering::Position first_overtaken(Index slice, Ordering::Position place, Weight peak);
   void keep(const Ordering::Suffix& suffix);
 
@@ -48,6 +62,8 @@ class DenseStream {
   // The mode, then the order in which the slices got their first cell.
   std::vector<std::uint64_t> seniority_;
   Peeler peeler_;
+  Crowd crowd_;
+  std::size_t fractions_ = 0;  // cells whose value is not whole
   std::uint64_t births_ = 0;
   Ordering::Suffix box_;  // a suffix when it was chosen; only its mass and size stay true
   Weight mass_ = 0;

@@ -26,6 +26,28 @@ Elements Ordering::kept_slices() const {
   return slices;
 }
 
+Ordering::Position Ordering::before(Position position, std::size_t count) const {
+  while (position != 0 && count > offset_of(position)) {
+    count -= offset_of(position) + 1;
+    position = before(position - offset_of(position));
+  }
+  return position == 0 ? 0 : position - count;
+}
+
+bool Ordering::add_slices_after(Position after, std::size_t most, Elements& slices) const {
+  std::size_t offset = after == 0 ? 0 : offset_of(after) + 1;
+  std::size_t count = 0;
+  for (std::size_t rank = rank_of(after); rank < order_.size(); ++rank) {
+    count += chunk(rank).items.size();
+    if (count > most + offset) return false;
+  }
+  for (std::size_t rank = rank_of(after); rank < order_.size(); ++rank, offset = 0) {
+    for (const std::vector<Item>& items = chunk(rank).items; offset < items.size(); ++offset)
+      slices.push_back(items[offset].slice);
+  }
+  return true;
+}
+
 Ordering::Position Ordering::first_reaching(Position after, Weight least, Position last) const {
   std::size_t offset = after == 0 ? 0 : offset_of(after) + 1;
   const std::size_t ranks = std::min(order_.size(), rank_of(last) + 1);

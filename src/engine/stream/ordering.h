@@ -56,6 +56,10 @@ class Ordering {
                ? 0
                : at(rank_of(position) - 1, chunk(rank_of(position) - 1).items.size() - 1);
   }
+  // The position `count` slices earlier, or 0.
+  Position before(Position position, std::size_t count) const;
+  // Adds the slices after a position, unless there are more than `most`.
+  bool add_slices_after(Position after, std::size_t most, Elements& slices) const;
   // The slice must be in the order.
   const Item& item(Index slice) const {
     return chunks_[places_[slice].chunk].items[places_[slice].offset];

@@ -1,6 +1,34 @@
 #include "stream/peeler.h"
 
+#include <array>
+
 namespace boxclust {
+
+// A cell found from another slice costs about as much as this many links read in a row.
+constexpr std::size_t kDetourCost = 4;
+
+const std::vector<const Index*>* Peeler::late_links(Index hub, Position after) {
+  const std::size_t most = cells_.degree(hub) / kDetourCost;
+  late_slices_.clear();
+  if (moved_.size() > most || !order_.add_slices_after(after, most, late_slices_)) return nullptr;
+  for (const Index slice : moved_) {
+    if (order_.position(slice) <= after) late_slices_.push_back(slice);
+  }
+  // Each cell has one slice of every mode, so the cheapest mode alone leads to them all.
+  const auto mode_of = [&](Index slice) { return seniority_[slice] / kSeniorityStep; };
+  std::array<std::size_t, kMaxModes> costs{};
+  for (const Index slice : late_slices_)
+    costs[mode_of(slice)] += cells_.modes() == 2 ? 1 : cells_.degree(slice);
+  costs[mode_of(hub)] = most + 1;
+  const auto via = static_cast<std::size_t>(
+      std::min_element(costs.begin(), costs.begin() + cells_.modes()) - costs.begin());
+  if (costs[via] > most) return nullptr;
+  late_links_.clear();
+  for (const Index slice : late_slices_) {
+    if (mode_of(slice) == via) cells_.add_shared_links(hub, mode_of(hub), slice, late_links_);
+  }
+  return &late_links_;
+}
 
 void Peeler::mark(Index slice, Index place) {
   if (states_[slice].place == kUnread) marked_.push_back(slice);
@@ -14,13 +42,20 @@ Weight Peeler::read(Index slice) {
   if (links_.size() < first + links.size()) links_.resize(2 * (first + links.size()));
   // Whether a cell is left is a coin toss, so this loop does not branch on it.
   const Index** kept = links_.data() + first;
+  const auto* late = is_hub(slice) ? late_links(slice, cursor_) : nullptr;
   with_mode_count(cells_.modes(), [&](auto modes) {
-    for (const Index *link = links.data(), *end = link + links.size(); link != end; link += modes) {
+    const auto keep_if_left = [&](const Index* link) {
       bool left = is_left(link[1]);
       for (std::size_t i = 2; i < modes; ++i) left &= is_left(link[i]);
       *kept = link;
       kept += left ? 1 : 0;
+    };
+    if (late != nullptr) {
+      for (const Index* link : *late) keep_if_left(link);
+      return;
     }
+    for (const Index *link = links.data(), *end = link + links.size(); link != end; link += modes)
+      keep_if_left(link);
   });
   Weight sum = 0;
   for (const Index** link = links_.data() + first; link != kept; ++link)
@@ -44,8 +79,8 @@ void Peeler::sift_up(std::size_t place) {
 
 // The slice must have been read.
 void Peeler::enqueue(Index slice, Weight sum) {
+  if (states_[slice].place >= kPeeled) moved_.push_back(slice);
   mark(slice, 0);
-  moved_.push_back(slice);
   queue_.push_back({sum, slice});
   sift_up(queue_.size() - 1);
   const Index run = states_[slice].run;
@@ -127,30 +162,41 @@ Weight Peeler::repeel(const Elements& displaced, Position after, Position to, co
   cursor_ = after;
   to_ = to;
   runs_.assign(1, 0);
-  for (const Index slice : displaced) mark(slice, 0);
-  for (const Index slice : displaced) {
-    if (poll) poll();
-    enqueue(slice, read(slice));
-  }
+  moved_ = displaced;
   Weight peak = 0;
-  while (!queue_.empty()) {
-    if (poll) poll();
-    const Position stop = awaited_.empty() ? Ordering::kEnd : awaited_.front().first;
-    const Position higher = order_.first_reaching(cursor_, queue_.front().sum, stop);
-    if (higher > stop) {
-      visit_awaited();
-    } else {
-      peak = std::max(peak, queue_.front().sum);
-      peel_least(higher);
+  try {
+    for (const Index slice : displaced) mark(slice, 0);
+    for (const Index slice : displaced) {
+      if (poll) poll();
+      enqueue(slice, read(slice));
     }
+    while (!queue_.empty()) {
+      if (poll) poll();
+      const Position stop = awaited_.empty() ? Ordering::kEnd : awaited_.front().first;
+      const Position higher = order_.first_reaching(cursor_, queue_.front().sum, stop);
+      if (higher > stop) {
+        visit_awaited();
+      } else {
+        peak = std::max(peak, queue_.front().sum);
+        peel_least(higher);
+      }
+    }
+  } catch (...) {
+    reset();
+    throw;
   }
   order_.move(moved_, peeled_);
+  reset();
+  return peak;
+}
+
+void Peeler::reset() {
   for (const Index slice : marked_) states_[slice] = {};
   marked_.clear();
+  queue_.clear();
   awaited_.clear();
   moved_.clear();
   peeled_.clear();
-  return peak;
 }
 
 }  // namespace boxclust

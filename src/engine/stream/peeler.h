@@ -11,6 +11,9 @@
 
 namespace boxclust {
 
+// A slice's seniority is this many times its mode, plus its birth.
+constexpr std::uint64_t kSeniorityStep = std::uint64_t{1} << 58U;
+
 class Peeler {
  public:
   using Position = Ordering::Position;
@@ -24,11 +27,19 @@ class Peeler {
   }
 
   // Repairs the order in (after, to), where only the `displaced` are known to be out of place. A
-  // slice with no cell leaves. Gives the greatest new sum. If `poll` throws, all is to be
-  // abandoned.
+  // slice with no cell leaves. Gives the greatest new sum. If `poll` throws, the order stays as it
+  // was.
   Weight repeel(const Elements& displaced, Position after, Position to, const Poll& poll = nullptr);
 
+  // A hub is a slice with so many cells that those still left late in the order are quicker to find
+  // from their other slices.
+  bool is_hub(Index slice) const { return cells_.links(slice).size() >= kHubLinks; }
+  // The hub's links, among them all whose other slices are after `after` or in the queue. Null if
+  // reading all its links is quicker.
+  const std::vector<const Index*>* late_links(Index hub, Position after);
+
  private:
+  static constexpr std::size_t kHubLinks = 1024;
   static constexpr Index kUnread = kNone;
   static constexpr Index kAwaited = kNone - 1;  // the cursor must stop at it
   static constexpr Index kPeeled = kNone - 2;
@@ -50,6 +61,7 @@ class Peeler {
            ((place > kPeeled) & (order_.position(slice) >
                                  cursor_));  // NOLINT(clang-diagnostic-bitwise-instead-of-logical)
   }
+  void reset();
   void mark(Index slice, Index place);
   Weight read(Index slice);
   void enqueue(Index slice, Weight sum);
@@ -73,6 +85,8 @@ class Peeler {
   std::vector<const Index*> links_;
   Elements disturbed_;
   Elements moved_;
+  Elements late_slices_;
+  std::vector<const Index*> late_links_;
   std::vector<Ordering::Insertion> peeled_;
 };
 

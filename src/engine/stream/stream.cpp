@@ -5,6 +5,13 @@
 namespace boxclust {
 namespace {
 
+// Events that expire at once are dropped together, and what is left is peeled afresh, if there are
+// this many, and one for every so many cells. A fresh peel may break ties another way than single
+// decrements do, so small expiries are spared it. One that empties the window leaves no ties.
+constexpr std::size_t kLeastExpiry = 4096;
+constexpr std::size_t kCellsPerExpiry = 8;
+constexpr std::size_t kLeastEmptying = 32;
+
 [[noreturn]] void refuse_row(const Batch& batch, std::size_t row, const std::string& problem) {
   throw Error(
       "Row " +
@@ -162,21 +169,47 @@ void Stream::check_balances(const Batch& batch, const Pins& pins, const Poll& po
   }
 }
 
-void Stream::expire(double now) {
+void Stream::expire_together(std::size_t count, const Poll& poll) {
+  std::vector<DenseStream::Loss> losses(count);
+  for (std::size_t k = 0; k < count; ++k) losses[k] = {queue_[k].weight, queue_[k].entry};
+  torn_ = true;
+  const Elements emptied = dense_.take_all(losses, [&] {
+    torn_ = false;
+    poll();
+    torn_ = true;
+  });
+  queue_.erase(queue_.begin(), queue_.begin() + static_cast<std::ptrdiff_t>(count));
+  for (const Index slice : emptied) release(slice);
+  torn_ = false;
+}
+
+// If `poll` throws, the window has slid only part of the way, and the next event finishes that.
+void Stream::expire(double now, const Poll& poll) {
   const CellTable& cells = dense_.cells();
+  std::size_t count = 0;
+  for (auto event = queue_.begin(); event != queue_.end() && expired(event->time, now); ++event)
+    ++count;
+  if (count == queue_.size() ? count >= kLeastEmptying
+                             : count >= std::max(kLeastExpiry, cells.size() / kCellsPerExpiry)) {
+    expire_together(count, poll);
+    return;
+  }
   Cell cell{};
-  for (; !queue_.empty() && expired(queue_.front().time, now); queue_.pop_front()) {
+  for (; count > 0; --count) {
     const Event& event = queue_.front();
     std::copy_n(cells.cell(event.entry), cells.modes(), cell.begin());
+    torn_ = true;
     if (dense_.set(cell.data(), event.entry,
-                   {cells.balance(event.entry).value - event.weight, 0}) != kNone)
-      continue;
-    for (std::size_t mode = 0; mode < cells.modes(); ++mode) release(cell[mode]);
+                   {cells.balance(event.entry).value - event.weight, 0}) == kNone) {
+      for (std::size_t mode = 0; mode < cells.modes(); ++mode) release(cell[mode]);
+    }
+    queue_.pop_front();
+    torn_ = false;
+    if (count > 1) poll();
   }
 }
 
 void Stream::apply(const Index* cell, double weight, double time) {
-  if (windowed()) expire(time);
   if (weight == 0) return;
   Index entry = dense_.cells().find(cell);
   Balance balance = entry == kNone ? Balance() : dense_.cells().balance(entry);
@@ -197,6 +230,7 @@ void Stream::push(const Batch& batch, const Poll& poll,
   Cell cell{};
   for (std::size_t row = 0; row < batch.size; ++row) {
     if (batch.times != nullptr) now_ = batch.times[row];
+    if (windowed()) expire(now_, poll);
     pins.get(row, cell);
     torn_ = true;
     apply(cell.data(), batch.weights[row], now_);

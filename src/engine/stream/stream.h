@@ -83,7 +83,8 @@ class Stream {
   void check_whole() const;
   void check_rows(const Batch& batch, bool ordered) const;
   void check_balances(const Batch& batch, const Pins& pins, const Poll& poll) const;
-  void expire(double now);
+  void expire(double now, const Poll& poll);
+  void expire_together(std::size_t count, const Poll& poll);
   void apply(const Index* cell, double weight, double time);
 
   DenseStream dense_;

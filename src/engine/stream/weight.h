@@ -16,6 +16,8 @@ constexpr double kLeastWeight = 1e-15;
 constexpr double kMostMass = 1e18;
 constexpr Weight kUnitWeight = Weight{1} << 64U;
 
+inline bool is_whole(Weight weight) { return static_cast<std::uint64_t>(weight) == 0; }
+
 // The magnitude must be at most kMostMass.
 inline Weight to_weight(double value) {
   const auto whole = static_cast<std::int64_t>(value);
@@ -40,8 +42,7 @@ struct Balance {
   // The value is negative afterwards if more was taken than there was.
   void add(Weight weight) {
     value += weight;
-    if (static_cast<std::uint64_t>(weight) != 0)
-      doubt += ((weight < 0 ? -weight : weight) >> 50U) + 1;
+    if (!is_whole(weight)) doubt += ((weight < 0 ? -weight : weight) >> 50U) + 1;
     if (weight < 0 && value <= doubt && value >= -doubt) *this = {};
   }
 };
