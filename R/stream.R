@@ -27,14 +27,16 @@
 #' busier than expected. Nothing is surprising in the first window, and little while the past is
 #' short.
 #'
-#' * An event's score is the surprise of its cell plus that of each of its elements.
 #' * A box's score is the surprise of its cells over its number of elements.
-#' * An event that scores `s` times the mean weight, with `s` above 50, joins the past with only
-#'   `(50 / s)^2` of its weight. So a long attack stays unusual, and a lasting change is accepted
-#'   slowly.
-#' * The past is halved every 256 windows, not counting times at which the window is empty. Cells
+#' * An event's score is a sum over its cell and its elements. Each brings its surprise, times the
+#'   square root of the window's share in all its weight, so that the familiar counts for less.
+#' * An event that scores `s` times the mean weight, with `s` above 100, joins the past with only
+#'   `(100 / s)^2` of its weight. So a long attack stays unusual, and a lasting change is accepted
+#'   slowly. In the scores of later events, a thousandth of the rest counts as if it were still in
+#'   the window, so that what was unusual stays suspect.
+#' * The past is halved every 2,048 windows, not counting times when the window is empty. Cells
 #'   left with less than 0.3 of the mean weight are then forgotten, as are labels with no cell, so
-#'   memory follows the cells of the last several hundred windows.
+#'   memory follows the cells of the last few thousand windows.
 #'
 #' @param modes A character vector: the names of two or more modes.
 #' @param window A number from 0 up, `Inf` for none, or a span of time: a `difftime`, or a

@@ -25,7 +25,8 @@ darpa <- function() {
   runs <- read_real("darpa")
   events <- as.data.frame(lapply(runs[c("minute", "from", "to", "attack")], rep, runs$times))
   attack <- events$attack == 1
-  rows <- lapply(c(window_1 = 1, window_10 = 10, window_60 = 60), function(window) {
+  windows <- c(window_1 = 1, window_5 = 5, window_10 = 10, window_30 = 30, window_60 = 60)
+  rows <- lapply(windows, function(window) {
     call <- function() dense_alert(events, ~ from + to, "minute", window, baseline = "history")
     scores <- call()$scores
     list(auc = area_under_roc(scores$event_score, attack[scores$row]), seconds = seconds(call))
@@ -56,7 +57,7 @@ beneath <- function() {
 school <- function() {
   contacts <- read_real("school_contacts")
   people <- sample(unique(contacts$from), 16)
-  cases <- expand.grid(baseline = baselines, repeats = c(3, 5, 10), stringsAsFactors = FALSE)
+  cases <- expand.grid(baseline = baselines, repeats = c(1, 2, 3, 5), stringsAsFactors = FALSE)
   rows <- Map(cases$baseline, cases$repeats, f = function(baseline, repeats) {
     times <- stats::quantile(contacts$time, 0.6, names = FALSE) + 20 * seq_len(repeats)
     rank_of_burst(contacts, burst_of(people[1:8], people[9:16], times), 300, baseline)

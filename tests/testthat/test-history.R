@@ -20,11 +20,15 @@ reference_history <- function(events, time, window) {
     past <- ordinary * gone
     exposure <- if (sum(past) == 0) 0 else sum(held) / sum(past)
     if (exposure > 0 && ages[row] > 1) exposure <- max(exposure, 1 / (ages[row] - 1))
-    surprise <- function(same) reference_surprise(sum(held[same]), sum(past[same]), exposure)
-    scores[row] <- sum(apply(keys, 2, function(key) surprise(key == key[row])))
-    limit <- 50 * mean(events$weight[seq_len(row)])
+    counted <- held + (events$weight * gone - past) / 1000
+    scores[row] <- sum(apply(keys, 2, function(key) {
+      own <- c(sum(counted[key == key[row]]), sum(past[key == key[row]]))
+      reference_surprise(own[1], own[2], exposure) * sqrt(own[1] / sum(own))
+    }))
+    limit <- 100 * mean(events$weight[seq_len(row)])
     ordinary[row] <- events$weight[row] * min(1, limit / scores[row])^2
   }
+  surprise <- function(same) reference_surprise(sum(held[same]), sum(past[same]), exposure)
   cell <- keys[, ncol(keys)]
   cells <- events[!duplicated(cell), ]
   cells$weight <- vapply(unique(cell), function(key) surprise(cell == key), 0)
@@ -47,8 +51,9 @@ test_that("scores and boxes against history are the reference's", {
   withr::local_seed(1)
   for (draw in 1:12) {
     modes <- 2 + draw %% 2
-    events <- rbind(random_events(120, modes, 4), random_events(30, modes, 1 + draw %% 3))
-    time <- c(sort(sample(150, 120, TRUE)), rep(151, 30))
+    bursts <- random_events(60, modes, 1 + draw %% 3)
+    events <- rbind(random_events(120, modes, 4), bursts)
+    time <- c(sort(sample(150, 120, TRUE)), rep(c(151, 160), c(45, 15)))
     window <- 1 + draw %% 4
     stream <- dense_stream(letters[seq_len(modes)], window, "history")
     reference <- reference_history(events, time, window)
@@ -86,7 +91,8 @@ test_that("a long attack stays unusual, and is one alert", {
   withr::local_seed(3)
   attack <- expand.grid(time = 500:999, a = 101:104, b = 101:104)
   found <- history_alerts(rbind(steady_events(10000, 1:20), attack))
-  expect_identical(unlist(found$alerts[1, c("start", "end", "mass")], use.names = FALSE), c(500, 999, 8000))
+  first <- found$alerts[1, ]
+  expect_identical(c(first$start, first$end, first$mass), c(500, 999, 8000))
   attacks <- found$scores$row > 10000
   late <- found$scores$event_score[attacks & found$scores$time > 990]
   expect_gt(min(late), max(found$scores$event_score[!attacks]))
@@ -98,13 +104,14 @@ test_that("a burst in the school's contacts outranks its break times", {
   people <- sample(unique(contacts$a), 16)
   truth <- list(a = people[1:8], b = people[9:16])
   burst <- expand.grid(c(list(time = 50000 + 20 * 1:5), truth), stringsAsFactors = FALSE)
-  expect_same_boxes(list(history_alerts(rbind(contacts, burst), 300)$boxes[[1]]$members), list(truth))
+  found <- history_alerts(rbind(contacts, burst), 300)
+  expect_same_boxes(list(found$boxes[[1]]$members), list(truth))
 })
 
 test_that("old cells and labels are forgotten", {
   stream <- dense_stream(c("a", "b"), 1, "history")
   sizes <- vapply(0:9, FUN.VALUE = 0, function(round) {
-    time <- 2560 * round + 1:2560
+    time <- 8192 * round + 1:8192
     stream_push(stream, data.frame(a = time, b = time), time = time)
     length(cpp_stream_save(stream$pointer))
   })
@@ -119,8 +126,8 @@ test_that("batches and saving change no score", {
   events$w <- stats::runif(4000)
   for (baseline in c("history", "none")) {
     for (undirected in list(NULL, 1:2)) {
-      whole <- dense_stream(c("a", "b"), 1, baseline, undirected)
-      parts <- dense_stream(c("a", "b"), 1, baseline, undirected)
+      whole <- dense_stream(c("a", "b"), 0.15, baseline, undirected)
+      parts <- dense_stream(c("a", "b"), 0.15, baseline, undirected)
       scores <- NULL
       for (batch in split(events, events$time %/% 90)) {
         scores <- c(scores, stream_push(parts, batch, "w", "time"))

@@ -8,12 +8,23 @@ namespace boxclust {
 namespace {
 
 // The past is halved after this many windows. More remember rarer habits, and take more memory.
-constexpr double kHalfLife = 256;
+constexpr double kHalfLife = 2048;
 // A cell is forgotten once its past is below this many events of the mean weight.
 constexpr double kLeastPast = 0.3;
 // An event that scores more than this many mean weights joins the past only in part. Less keeps a
 // long attack unusual for longer, and is slower to accept a lasting change.
-constexpr double kOrdinaryScore = 50;
+constexpr double kOrdinaryScore = 100;
+// This share of the weight that was kept out of the past counts in the score of later events.
+constexpr double kLingering = 0.001;
+
+// The deviance of one Poisson rate for both the window and the past, if the window's is the higher.
+// It allows for chance in the past too, so that a short past makes nothing surprising.
+double surprise(double held, double past, double exposure) {
+  if (exposure == 0 || held <= exposure * past) return 0;
+  const double rate = (held + past) / (1 + exposure);
+  const double of_past = past > 0 ? past * std::log(past / rate) : 0;
+  return std::max(0.0, 2 * (held * std::log(held / (rate * exposure)) + of_past));
+}
 
 }  // namespace
 
@@ -26,13 +37,13 @@ History::History(Stream::Settings chosen)
   }
 }
 
-// The deviance of one Poisson rate for both the window and the past, if the window's is the higher.
-// It allows for chance in the past too, so that a short past makes nothing surprising.
-double History::surprise(const Tally& tally, double exposure) {
-  if (exposure == 0 || tally.held <= exposure * tally.past) return 0;
-  const double rate = (tally.held + tally.past) / (1 + exposure);
-  const double of_past = tally.past > 0 ? tally.past * std::log(tally.past / rate) : 0;
-  return std::max(0.0, 2 * (tally.held * std::log(tally.held / (rate * exposure)) + of_past));
+// Surprise, with two changes that rank single events better. What was unusual before stays a little
+// suspect. And what has a long past counts for less, since real activity is burstier than
+// Poisson's.
+double History::suspicion(const Tally& tally, double exposure) {
+  const double held = tally.held + kLingering * tally.unusual;
+  const double value = surprise(held, tally.past, exposure);
+  return value > 0 ? value * std::sqrt(held / (held + tally.past)) : 0;
 }
 
 // What the window should hold for each unit of the past, or 0 with no past. It rises when the whole
@@ -101,6 +112,7 @@ void History::advance(double time) {
     each_tally(run.entry, [&](Tally& tally) {
       tally.held = --tally.runs == 0 ? 0 : std::max(0.0, tally.held - run.weight);
       tally.past += run.ordinary;
+      tally.unusual += run.weight - run.ordinary;
     });
   }
   if (since_halving_ >= kHalfLife) forget();
@@ -110,12 +122,16 @@ void History::forget() {
   since_halving_ = 0;
   ++halvings_;
   age_ = (age_ + 1) / 2;
-  whole_.past /= 2;
+  const auto halve = [](Tally& tally) {
+    tally.past /= 2;
+    tally.unusual /= 2;
+  };
+  halve(whole_);
   const double least = kLeastPast * weight_ / weighted_events_;
   for (Index entry = 0; entry < tallies_.size(); ++entry) {
     Tally& tally = tallies_[entry];
     if (tally.runs > 0 || tally.past / 2 >= least) {
-      tally.past /= 2;
+      halve(tally);
     } else if (tally.past > 0) {
       tally = {};
       cells_.erase(entry);
@@ -123,7 +139,7 @@ void History::forget() {
   }
   for (Index slice = 0; slice < slices_.size(); ++slice) {
     Slice& own = slices_[slice];
-    own.tally.past /= 2;
+    halve(own.tally);
     if (own.mode == kNone || !cells_.links(slice).empty()) continue;
     by_label_[own.mode].erase(own.label);
     own = {};
@@ -140,7 +156,7 @@ void History::add(Index entry, double weight) {
   });
   const double scale = exposure();
   each_tally(entry, [&](const Tally& tally) {
-    if (&tally != &whole_) score_ += surprise(tally, scale);
+    if (&tally != &whole_) score_ += suspicion(tally, scale);
   });
   weight_ += weight;
   ++weighted_events_;
@@ -228,8 +244,9 @@ DenseBox History::box(const Poll& poll) const {
   for (const Run& run : queue_) {
     if (listed_[run.entry]) continue;
     listed_[run.entry] = true;
+    const Tally& tally = tallies_[run.entry];
     const double value =
-        surprises.emplace_back(run.entry, surprise(tallies_[run.entry], scale)).second;
+        surprises.emplace_back(run.entry, surprise(tally.held, tally.past, scale)).second;
     most = std::max(most, value);
     for (std::size_t mode = 0; mode < modes; ++mode) sums_[cells_.cell(run.entry)[mode]] += value;
   }

@@ -17,7 +17,7 @@ class History {
   // As Stream::push().
   void push(const Batch& batch, const Poll& poll, const std::function<void(std::size_t)>& after);
 
-  // Of the latest event: the surprise of its cell plus that of each of its elements.
+  // Of the latest event: the suspicion of its cell plus that of each of its elements.
   double score() const { return score_; }
   // Peels the window, with each cell weighed by its surprise. The score is their sum over the
   // number of elements, and the mass is the box's weight in the window.
@@ -37,6 +37,7 @@ class History {
   struct Tally {
     double held = 0;  // in the window
     double past = 0;
+    double unusual = 0;      // the weight that left the window and was kept out of the past
     std::uint64_t runs = 0;  // in the queue, so that `held` returns to exactly 0
   };
   struct Slice {
@@ -52,7 +53,7 @@ class History {
     Index entry;
   };
 
-  static double surprise(const Tally& tally, double exposure);
+  static double suspicion(const Tally& tally, double exposure);
   double exposure() const;
   double total(const DenseBox& box, double Tally::*part) const;
   template <class Visit>

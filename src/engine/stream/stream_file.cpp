@@ -222,6 +222,7 @@ std::string History::save() const {
   const auto write_tally = [&](const Tally& tally) {
     out.real(tally.held);
     out.real(tally.past);
+    out.real(tally.unusual);
   };
   write_tally(whole_);
   Elements slice_numbers(slices_.size());
@@ -258,11 +259,12 @@ std::unique_ptr<History> History::load(std::string_view bytes) {
   for (double* value :
        {&own.age_, &own.since_halving_, &own.events_, &own.weighted_events_, &own.weight_})
     *value = in.amount();
-  own.whole_ = {in.amount(), in.amount()};
+  const auto read_tally = [&] { return Tally{in.amount(), in.amount(), in.amount()}; };
+  own.whole_ = read_tally();
   for (std::uint64_t i = 0, count = in.whole(); i < count; ++i) {
     const Index mode = in.below(own.cells_.modes());
     require(own.intern(mode, in.text()) == i);
-    own.slices_.back().tally = {in.amount(), in.amount()};
+    own.slices_.back().tally = read_tally();
   }
   Cell cell{};
   for (std::uint64_t i = 0, count = in.whole(); i < count; ++i) {
@@ -271,7 +273,7 @@ std::unique_ptr<History> History::load(std::string_view bytes) {
       require(own.slices_[cell[mode]].mode == mode);
     }
     require(own.enter(cell.data()) == i);
-    own.tallies_.back() = {in.amount(), in.amount()};
+    own.tallies_.back() = read_tally();
   }
   for (std::uint64_t left = in.whole(); left > 0; --left) {
     own.queue_.push_back({in.real(), in.amount(), in.amount(), in.below(own.tallies_.size())});
