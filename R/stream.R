@@ -30,7 +30,7 @@
 #' * A box's score is the surprise of its cells over its number of elements.
 #' * An event's score is a sum over its cell and its elements. Each brings its surprise, times the
 #'   square root of the window's share in all its weight, so that the familiar counts for less.
-#' * An event that scores `s` times the mean weight, with `s` above 100, joins the past with only
+#' * An event whose surprises total `s` mean weights, with `s` above 100, joins the past with only
 #'   `(100 / s)^2` of its weight. So a long attack stays unusual, and a lasting change is accepted
 #'   slowly. In the scores of later events, a thousandth of the rest counts as if it were still in
 #'   the window, so that what was unusual stays suspect.

@@ -104,14 +104,16 @@ Poisson deviance of its weight in the window against its weight in the past, or 
 busier than expected. Nothing is surprising in the first window, and little while the past is
 short.
 \itemize{
-\item An event's score is the surprise of its cell plus that of each of its elements.
 \item A box's score is the surprise of its cells over its number of elements.
-\item An event that scores \code{s} times the mean weight, with \code{s} above 50, joins the past with only
-\code{(50 / s)^2} of its weight. So a long attack stays unusual, and a lasting change is accepted
-slowly.
-\item The past is halved every 256 windows, not counting times at which the window is empty. Cells
+\item An event's score is a sum over its cell and its elements. Each brings its surprise, times the
+square root of the window's share in all its weight, so that the familiar counts for less.
+\item An event whose surprises total \code{s} mean weights, with \code{s} above 100, joins the past with only
+\code{(100 / s)^2} of its weight. So a long attack stays unusual, and a lasting change is accepted
+slowly. In the scores of later events, a thousandth of the rest counts as if it were still in
+the window, so that what was unusual stays suspect.
+\item The past is halved every 2,048 windows, not counting times when the window is empty. Cells
 left with less than 0.3 of the mean weight are then forgotten, as are labels with no cell, so
-memory follows the cells of the last several hundred windows.
+memory follows the cells of the last few thousand windows.
 }
 }
 

@@ -25,10 +25,11 @@ reference_history <- function(events, time, window) {
       own <- c(sum(counted[key == key[row]]), sum(past[key == key[row]]))
       reference_surprise(own[1], own[2], exposure) * sqrt(own[1] / sum(own))
     }))
+    surprise <- function(same) reference_surprise(sum(held[same]), sum(past[same]), exposure)
+    surprises <- sum(apply(keys, 2, function(key) surprise(key == key[row])))
     limit <- 100 * mean(events$weight[seq_len(row)])
-    ordinary[row] <- events$weight[row] * min(1, limit / scores[row])^2
+    ordinary[row] <- events$weight[row] * min(1, limit / surprises)^2
   }
-  surprise <- function(same) reference_surprise(sum(held[same]), sum(past[same]), exposure)
   cell <- keys[, ncol(keys)]
   cells <- events[!duplicated(cell), ]
   cells$weight <- vapply(unique(cell), function(key) surprise(cell == key), 0)
@@ -170,4 +171,12 @@ test_that("it plays no part which way an undirected event is written", {
     expect_identical(unname(found$boxes[[1]]$members), rep(list(as.character(101:108)), 2))
     expect_identical(found$alerts$mass[1], 28)
   }
+})
+
+# The fixture was written by the first version of its format. Never write it again.
+test_that("a history of format 2 goes on where it stopped", {
+  stream <- stream_load(test_path("fixtures", "format-2-history.stream"))
+  expect_output(print(stream), "undirected, against its history")
+  scores <- stream_push(stream, data.frame(a = "x", b = c("y", "y", "z")), time = 21)
+  expect_equal(scores, c(2.00018591152814, 3.58175498492579, 0.158746503887005))
 })

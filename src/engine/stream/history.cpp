@@ -11,9 +11,9 @@ namespace {
 constexpr double kHalfLife = 2048;
 // A cell is forgotten once its past is below this many events of the mean weight.
 constexpr double kLeastPast = 0.3;
-// An event that scores more than this many mean weights joins the past only in part. Less keeps a
+// An event whose surprises exceed this many mean weights joins the past only in part. Less keeps a
 // long attack unusual for longer, and is slower to accept a lasting change.
-constexpr double kOrdinaryScore = 100;
+constexpr double kOrdinarySurprise = 100;
 // This share of the weight that was kept out of the past counts in the score of later events.
 constexpr double kLingering = 0.001;
 
@@ -37,12 +37,12 @@ History::History(Stream::Settings chosen)
   }
 }
 
-// Surprise, with two changes that rank single events better. What was unusual before stays a little
-// suspect. And what has a long past counts for less, since real activity is burstier than
-// Poisson's.
-double History::suspicion(const Tally& tally, double exposure) {
+// The `plain` surprise, with two changes that rank single events better. What was unusual before
+// stays a little suspect. And what has a long past counts for less, since real activity is burstier
+// than Poisson's.
+double History::suspicion(const Tally& tally, double exposure, double plain) {
   const double held = tally.held + kLingering * tally.unusual;
-  const double value = surprise(held, tally.past, exposure);
+  const double value = held == tally.held ? plain : surprise(held, tally.past, exposure);
   return value > 0 ? value * std::sqrt(held / (held + tally.past)) : 0;
 }
 
@@ -155,13 +155,17 @@ void History::add(Index entry, double weight) {
     tally.runs += fresh ? 1 : 0;
   });
   const double scale = exposure();
+  double surprises = 0;
   each_tally(entry, [&](const Tally& tally) {
-    if (&tally != &whole_) score_ += suspicion(tally, scale);
+    if (&tally == &whole_) return;
+    const double plain = surprise(tally.held, tally.past, scale);
+    surprises += plain;
+    score_ += suspicion(tally, scale, plain);
   });
   weight_ += weight;
   ++weighted_events_;
-  const double limit = kOrdinaryScore * weight_ / weighted_events_;
-  const double part = score_ > limit ? limit / score_ : 1;
+  const double limit = kOrdinarySurprise * weight_ / weighted_events_;
+  const double part = surprises > limit ? limit / surprises : 1;
   queue_.back().weight += weight;
   queue_.back().ordinary += weight * part * part;
 }

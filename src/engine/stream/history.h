@@ -53,7 +53,7 @@ class History {
     Index entry;
   };
 
-  static double suspicion(const Tally& tally, double exposure);
+  static double suspicion(const Tally& tally, double exposure, double plain);
   double exposure() const;
   double total(const DenseBox& box, double Tally::*part) const;
   template <class Visit>
