@@ -74,6 +74,13 @@ void CellTable::add_shared_links(Index slice, std::size_t mode, Index other,
   }
 }
 
+void CellTable::clear(const Elements& slices) {
+  for (const Index slice : slices) links_[slice] = std::vector<Index>();
+  CellTable empty(modes_);
+  empty.links_.swap(links_);
+  *this = std::move(empty);
+}
+
 void CellTable::erase(Index entry) {
   // Later entries of the same run move back, so that the table needs no tombstones.
   const std::size_t mask = slots_.size() - 1;

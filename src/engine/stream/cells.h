@@ -23,6 +23,8 @@ class CellTable {
   Index find(const Index* cell) const { return slots_[slot_of(cell)]; }
   Index insert(const Index* cell);
   void erase(Index entry);
+  // Erases every cell. `slices` are all that have one.
+  void clear(const Elements& slices);
 
   const Index* cell(Index entry) const { return &cells_[entry * modes_]; }
   Balance& balance(Index entry) { return balances_[entry]; }

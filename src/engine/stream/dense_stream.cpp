@@ -18,6 +18,9 @@ constexpr std::size_t kFirstReach = 4;
 constexpr std::size_t kLeastCrowd = 4096;
 constexpr std::size_t kCrowding = 2;
 
+// Up to this many steps are quicker to search again and again than to put in a heap.
+constexpr std::ptrdiff_t kFewSteps = 16;
+
 using Position = Ordering::Position;
 
 void DenseStream::reserve_slices(std::size_t count) {
@@ -149,8 +152,7 @@ Position DenseStream::first_overtaken(Index slice, Position place, Weight peak) 
       for (const Index* link : *late) add_step(link);
       return;
     }
-    for (const Index *link = links.data(), *end = link + links.size();
-         link != end && last_sum < peak; link += modes)
+    for (const Index *link = links.data(), *end = link + links.size(); link != end; link += modes)
       add_step(link);
   });
   const Position start =
@@ -165,12 +167,15 @@ Position DenseStream::first_overtaken(Index slice, Position place, Weight peak) 
   const auto earlier = [](const Step& a, const Step& b) { return a.position < b.position; };
   Weight sum = last_sum;
   auto step = end;
-  for (std::ptrdiff_t reach = 16; step != steps_.begin() && sum < peak; reach *= 16) {
-    const auto sorted = step;
-    step -= std::min(reach, step - steps_.begin());
-    if (step != steps_.begin()) std::nth_element(steps_.begin(), step, sorted, earlier);
-    std::sort(step, sorted, earlier);
-    for (auto added = step; added != sorted; ++added) sum += cells_.balance(added->entry).value;
+  const bool few = end - steps_.begin() <= kFewSteps;
+  if (!few) std::make_heap(steps_.begin(), end, earlier);
+  while (step != steps_.begin() && sum < peak) {
+    if (few) {
+      std::iter_swap(std::max_element(steps_.begin(), step, earlier), step - 1);
+    } else {
+      std::pop_heap(steps_.begin(), step, earlier);
+    }
+    sum += cells_.balance((--step)->entry).value;
   }
   for (Position after = order_.before(start);; ++step) {
     const Position last = step == end ? place : step->position;
@@ -243,7 +248,11 @@ Elements DenseStream::take_all(const std::vector<Loss>& losses, const Poll& poll
     throw;
   }
   crowd_.forget();
-  for (const Index entry : erased) cells_.erase(entry);
+  if (left.empty()) {
+    cells_.clear(emptied);
+  } else {
+    for (const Index entry : erased) cells_.erase(entry);
+  }
   order_.move(emptied, {});
   keep(order_.densest_suffix(0));
   return emptied;

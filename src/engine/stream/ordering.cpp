@@ -75,7 +75,7 @@ Weight Ordering::peak_between(Position from, Position last) const {
 }
 
 // Counts an item in or out. If none is left at the peak, the peak must be found again.
-void Ordering::tally(Chunk& own, const Item& item, bool in) {
+inline void Ordering::tally(Chunk& own, const Item& item, bool in) {
   own.total += in ? item.sum : -item.sum;
   if (item.kept) in ? ++own.kept : --own.kept;
   if (item.sum < own.peak) return;
@@ -147,30 +147,36 @@ void Ordering::move(const Elements& removed, const std::vector<Insertion>& inser
   }
   for (const Insertion& insertion : insertions) touch(insertion.before);
   size_ += insertions.size();
-  std::sort(touched_.begin(), touched_.end());
+  if (touched_.size() > 1) std::sort(touched_.begin(), touched_.end());
   auto next = insertions.begin();
   bool lopsided = false;
   for (const Index rank : touched_) {
     Chunk& own = chunks_[order_[rank]];
     const Index first = std::exchange(own.first_change, kNone);
-    scratch_.assign(own.items.begin() + first, own.items.end());
-    own.items.resize(first);
-    const auto append = [&](const Item& item) {
-      places_[item.slice] = {order_[rank], static_cast<Index>(own.items.size())};
-      own.items.push_back(item);
-    };
-    const auto insert_up_to = [&](Position position) {
-      for (; next != insertions.end() && next->before <= position; ++next) {
-        append(next->item);
-        tally(own, next->item, true);
+    const Index id = order_[rank];
+    const std::size_t length = own.items.size();
+    const Position end = rank + 1 == order_.size() ? kEnd : at(rank, length - 1);
+    auto last = next;
+    while (last != insertions.end() && last->before <= end) ++last;
+    const std::size_t most = length - first + static_cast<std::size_t>(last - next);
+    if (scratch_.size() < most) scratch_.resize(most);
+    Item* merged = scratch_.data();
+    for (const Item* item = own.items.data() + first;; ++next) {
+      const Item* stop =
+          own.items.data() + (next == last ? length : std::min(length, offset_of(next->before)));
+      for (; item < stop; ++item) {
+        *merged = *item;
+        merged += item->slice != kNone ? 1 : 0;
       }
-    };
-    Position position = at(rank, first);
-    for (const Item& item : scratch_) {
-      insert_up_to(position++);
-      if (item.slice != kNone) append(item);
+      if (next == last) break;
+      tally(own, *merged++ = next->item, true);
     }
-    if (rank + 1 == order_.size()) insert_up_to(kEnd);
+    own.items.resize(first + static_cast<std::size_t>(merged - scratch_.data()));
+    Index offset = first;
+    for (const Item* item = scratch_.data(); item != merged; ++item, ++offset) {
+      own.items[offset] = *item;
+      places_[item->slice] = {id, offset};
+    }
     if (own.at_peak == 0) find_peak(own);
     own.rate = -1;
     lopsided = lopsided || own.items.size() > 2 * capacity_ || own.items.empty();

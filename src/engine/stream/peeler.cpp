@@ -30,7 +30,7 @@ const std::vector<const Index*>* Peeler::late_links(Index hub, Position after) {
   return &late_links_;
 }
 
-void Peeler::mark(Index slice, Index place) {
+inline void Peeler::mark(Index slice, Index place) {
   if (states_[slice].place == kUnread) marked_.push_back(slice);
   states_[slice].place = place;
 }
@@ -65,12 +65,12 @@ Weight Peeler::read(Index slice) {
   return sum;
 }
 
-void Peeler::put(std::size_t place, const Node& node) {
+inline void Peeler::put(std::size_t place, const Node& node) {
   queue_[place] = node;
   states_[node.slice].place = static_cast<Index>(place);
 }
 
-void Peeler::sift_up(std::size_t place) {
+inline void Peeler::sift_up(std::size_t place) {
   const Node node = queue_[place];
   for (; place > 0 && precedes(node, queue_[(place - 1) / 2]); place = (place - 1) / 2)
     put(place, queue_[(place - 1) / 2]);
@@ -101,7 +101,7 @@ void Peeler::enqueue(Index slice, Weight sum) {
 
 // A slice that is peeled before its old turn leaves its neighbours with less than the old order
 // allowed for, so they join the queue.
-void Peeler::take_cells(Index slice, bool early) {
+inline void Peeler::take_cells(Index slice, bool early) {
   const Index run = states_[slice].run;
   mark(slice, kPeeled);
   // With an empty queue, only a slice that goes early can matter to another.
@@ -126,7 +126,7 @@ void Peeler::take_cells(Index slice, bool early) {
   }
 }
 
-void Peeler::visit_awaited() {
+inline void Peeler::visit_awaited() {
   const auto [position, slice] = awaited_.front();
   std::pop_heap(awaited_.begin(), awaited_.end(), std::greater<>());
   awaited_.pop_back();
@@ -140,7 +140,7 @@ void Peeler::visit_awaited() {
   }
 }
 
-void Peeler::peel_least(Position before) {
+inline void Peeler::peel_least(Position before) {
   const Node least = queue_.front();
   const Node last = queue_.back();
   const std::size_t size = queue_.size() - 1;
@@ -190,7 +190,7 @@ Weight Peeler::repeel(const Elements& displaced, Position after, Position to, co
   return peak;
 }
 
-void Peeler::reset() {
+inline void Peeler::reset() {
   for (const Index slice : marked_) states_[slice] = {};
   marked_.clear();
   queue_.clear();
