@@ -122,9 +122,11 @@ are no box.
 
 Small boxes, such as a ring of ten users among a million, are grown from pairs of elements that
 share more surprising cells than chance would give them. If the summary is full, up to a quarter
-of it goes from its faintest boxes to small ones that are far beyond chance. At the default
-\code{effort}, a small box is found about as soon as the test would accept it. Raise \code{effort} when
-printing says that this search was cut short, or to seek a faint box in dense data.
+of it goes from its faintest boxes to small ones that are far beyond chance. Where up to a tenth
+of the cells are ones, the default \code{effort} finds a square within one member of the smallest that
+the test would accept, and more effort finds none smaller. In denser noise a box must be larger
+than that, and effort helps a little. Raise it also when printing says that this search was cut
+short, or when small boxes change with the seed.
 
 The search is random. After \code{\link[=set.seed]{set.seed()}}, the result is the same for any number of threads.
 }

@@ -17,10 +17,10 @@ if (length(chosen(names(small_cases))) > 0) {
   }))
 }
 
-# The detection boundary: for each density of ones in 2,000 x 2,000, the side of the smallest square
+# The detection boundary: for each density of ones in 1,000 x 1,000, the side of the smallest square
 # of ones that the test would accept, and of the smallest that is found in 4 of 5 draws.
 if ("boundary" %in% chosen("boundary")) {
-  side <- 2000
+  side <- 1000
   densities <- c(0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3)
   rows <- lapply(stats::setNames(densities, densities), function(density) {
     set.seed(1)
@@ -32,7 +32,11 @@ if ("boundary" %in% chosen("boundary")) {
       list(x = covered(c(side, side), truth) + density > stats::runif(side^2), truth = truth)
     }
     smallest <- function(effort) {
-      found <- function(size) sum(replicate(5, is_found(draw(size), effort = effort))) >= 4
+      found <- function(size) {
+        hits <- function(draws) sum(replicate(draws, is_found(draw(size), effort = effort)))
+        first <- hits(2)
+        first > 0 && first + hits(3) >= 4
+      }
       Find(found, sizes[sizes >= accepted])
     }
     list(density = density, accepted = accepted, found = smallest(1), at_effort_4 = smallest(4))
@@ -42,7 +46,8 @@ if ("boundary" %in% chosen("boundary")) {
   grDevices::png("boundary.png", 700, 450, res = 90)
   graphics::matplot(
     densities, table[, -1], "b",
-    log = "x", pch = 1:3, lty = 1:3, col = 1, xlab = "Density of the noise", ylab = "Side of the box"
+    log = "x", pch = 1:3, lty = 1:3, col = 1,
+    xlab = "Density of the noise", ylab = "Side of the box"
   )
   legend <- c("Smallest that the test accepts", "Smallest found", "Smallest found with effort = 4")
   graphics::legend("topleft", legend, pch = 1:3, lty = 1:3, bty = "n")
