@@ -234,6 +234,7 @@ autoplot.dense_alert <- function(object, ...) { # nolint: object_name_linter.
   alerts <- object$alerts
   alerts$rank <- seq_len(nrow(alerts))
   marked <- safe_colours(2)[2]
+  best <- if (is_against_history(object)) "most unusual" else "densest"
   line <- fall_in_gaps(object$scores[c("time", "score")], attr(object, "reach") %||% Inf)
   ggplot2::ggplot(thin_scores(line), mapping(x = "time", y = "score")) +
     list(if (nrow(object$scores) > 1) ggplot2::geom_step(colour = safe_colours(1))) +
@@ -248,7 +249,7 @@ autoplot.dense_alert <- function(object, ...) { # nolint: object_name_linter.
     ggplot2::scale_y_continuous(limits = c(0, NA), expand = ggplot2::expansion(c(0, 0.1))) +
     ggplot2::labs(
       x = "Time",
-      y = paste("Score of the", if (is_against_history(object)) "most unusual box" else "densest box"),
+      y = paste("Score of the", best, "box"),
       subtitle = "Alerts are numbered by rank"
     ) +
     ggplot2::theme_minimal()

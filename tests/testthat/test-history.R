@@ -10,7 +10,7 @@ reference_surprise <- function(held, past, exposure) {
 # Each event's score from all the events before it, and the cells of the last window. The stream
 # must be too short for its past to be halved.
 reference_history <- function(events, time, window) {
-  labels <- cell_labels(events)
+  labels <- as.matrix(events[names(events) != "weight"])
   keys <- cbind(labels, apply(labels, 1, paste, collapse = " "))
   ages <- cumsum(c(0, pmin(diff(time), window))) / window
   scores <- ordinary <- numeric(nrow(events))
