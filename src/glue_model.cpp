@@ -12,6 +12,9 @@ using namespace boxclust;
 
 namespace {
 
+// Adding up the margins reads every cell, and refuses a tensor that was damaged.
+void check_cells(const Tensor& tensor, Team& team) { const Margins margins(tensor, team); }
+
 // From what model_of() makes.
 class FittedModel {
  public:
@@ -34,7 +37,7 @@ class FittedModel {
   // With `reads_cells`, the tensor's cells are checked even if the model does not need them.
   Predictor predictor(bool reads_cells, Team& team) const {
     if (baseline_) return fuzzy_predictor(baseline_->shift(tensor, team));
-    if (reads_cells) Margins(tensor, team);
+    if (reads_cells) check_cells(tensor, team);
     return likely_predictor(expectation_, tensor.dim);
   }
 
@@ -45,8 +48,8 @@ class FittedModel {
     for (const Fitted& fitted : boxes) bare.push_back(fitted.box);
     if (baseline_)
       return sum_fuzzy_slices(baseline_->shift(tensor, context.team), bare, context.team);
-    Margins(tensor, context.team);
-    if (exposure) Margins(*exposure, context.team);
+    check_cells(tensor, context.team);
+    if (exposure) check_cells(*exposure, context.team);
     return sum_likely_slices(tensor, exposure ? &*exposure : nullptr, expectation_, bare, context);
   }
 
