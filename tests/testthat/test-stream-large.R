@@ -62,9 +62,9 @@ test_that("a window stays sound around a hub", {
   withr::local_seed(1)
   for (modes in 2:3) {
     for (share in c(1, 0.9)) {
-      events <- random_events(4000, modes, 1500, c(1, 1, 1, 2))
-      events$a[stats::runif(4000) < share] <- "a0"
-      expect_sound_window(events, 1500, seq(1600, 4000, 400))
+      events <- random_events(7000, modes, 3000, c(1, 1, 1, 2))
+      events$a[stats::runif(7000) < share] <- "a0"
+      expect_sound_window(events, 3000, seq(3000, 7000, 800))
     }
   }
 })

@@ -4,8 +4,9 @@
 
 namespace boxclust {
 
-// A cell found from another slice costs about as much as this many links read in a row.
-constexpr std::size_t kDetourCost = 4;
+// A detour through other slices may visit one cell for every so many of the hub's. Each visit
+// misses the cache, and a detour that proves too long is wasted.
+constexpr std::size_t kDetourCost = 32;
 
 const std::vector<const Index*>* Peeler::late_links(Index hub, Position after) {
   const std::size_t most = cells_.degree(hub) / kDetourCost;

@@ -39,7 +39,7 @@ class Peeler {
   const std::vector<const Index*>* late_links(Index hub, Position after);
 
  private:
-  static constexpr std::size_t kHubLinks = 1024;
+  static constexpr std::size_t kHubLinks = 2048;
   static constexpr Index kUnread = kNone;
   static constexpr Index kAwaited = kNone - 1;  // the cursor must stop at it
   static constexpr Index kPeeled = kNone - 2;
