@@ -109,6 +109,7 @@ Moments moments_of(const double* values, std::size_t count, double pivot) {
     const double value = values[i];
     const bool missing = std::isnan(value);
     const double gap = missing ? 0 : value - pivot;
+    // NOLINTNEXTLINE(bugprone-narrowing-conversions): it takes an infinite double for a narrowing.
     found.add({gap, gap * gap, missing ? kInfinity : value, missing ? -kInfinity : value,
                missing ? 1U : 0U, !missing && value != 0 ? 1U : 0U});
   }
