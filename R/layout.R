@@ -15,7 +15,8 @@ table_cells <- function(table, options) {
     )
   }
   if ((options$layout %||% infer_layout(table, kinds, options)) == "long") {
-    return(long_table_cells(table, value_column(table, kinds, options), options))
+    value <- value_column(table, kinds, options)
+    return(long_table_cells(table, value, mode_columns(table, value, options), options))
   }
   values <- wide_values(table, kinds)
   if (length(values) == 0) {
@@ -193,9 +194,43 @@ value_column <- function(table, kinds, options) {
   value
 }
 
+# Columns after the values may only describe the cells, if those before tell every row apart.
+mode_columns <- function(table, value, options) {
+  modes <- setdiff(seq_along(table$names), value)
+  extra <- modes[modes > max(value, 0)]
+  if (!isTRUE(value > 2) || length(extra) == 0 || !is.null(options$layout)) {
+    return(modes)
+  }
+  before <- setdiff(modes, extra)
+  named <- enumerate(quote_code(table$names[extra]))
+  if (all(grepl("^(note|comment|remark)s?$", tolower(table$names[extra])))) {
+    hint("Left out ", named, " as notes. To make a mode of them, give a formula.")
+    return(before)
+  }
+  cells <- data.table::as.data.table(lapply(before, function(column) {
+    index_column(table$labels(column), table$names[column])$codes
+  }))
+  if (data.table::uniqueN(cells) < table$rows) {
+    return(modes)
+  }
+  terms <- column_terms(table)
+  fail(
+    paste0("It is unclear whether ", named, ", after the values, should be in the tensor."),
+    sprintf("To leave it out, use the formula `%s ~ %s`.", terms[value], sum_of(terms[before])),
+    sprintf("To make it a mode, use `%s ~ %s`.", terms[value], sum_of(terms[modes]))
+  )
+}
+
+column_terms <- function(table) {
+  ifelse(make.names(table$names) == table$names, table$names, quote_code(table$names))
+}
+
+sum_of <- function(terms) {
+  if (length(terms) > 8) "." else paste(terms, collapse = " + ")
+}
+
 long_readings <- function(table, value) {
-  terms <- ifelse(make.names(table$names) == table$names, table$names, quote_code(table$names))
-  sum_of <- function(terms) if (length(terms) > 8) "." else paste(terms, collapse = " + ")
+  terms <- column_terms(table)
   c(
     paste0("If every column is a mode, use the formula `~ ", sum_of(terms), "`."),
     if (length(terms) > 2) {

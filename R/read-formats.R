@@ -6,7 +6,23 @@ read_basket_cells <- function(source, options) {
   if (length(rows$lines) == 0) refuse_empty()
   check_utf8(rows$fields)
   modes <- list(basket = rep(seq_along(rows$lines), rows$widths), item = rows$fields)
-  c(long_cells(list(modes = lapply(modes, `[`, nzchar(rows$fields))), options), repeats = "max")
+  cells <- long_cells(list(modes = lapply(modes, `[`, nzchar(rows$fields))), options)
+  if (source$may_have_title && starts_with_title(cells)) {
+    remedy <- "Set `skip`, to 0 if it is a basket."
+    refuse_line(rows$lines[1], "looks like a title or a header", remedy)
+  }
+  c(cells, repeats = "max")
+}
+
+# A title has words that are not bought further down, which few baskets can say of their items.
+starts_with_title <- function(cells) {
+  basket <- cells$index[[1]]
+  item <- cells$index[[2]]
+  is_new <- tabulate(item[basket > 2], cells$dim[2])[item] <= (basket > 2)
+  is_strange <- 2 * tabulate(basket[is_new], cells$dim[1]) > tabulate(basket)
+  words <- cells$dimnames[[2]][item[basket == 1 & is_new]]
+  cells$dim[1] > 3 && is_strange[1] && mean(is_strange[-(1:2)]) < 0.2 &&
+    cpp_count_values(words) < length(words)
 }
 
 read_edge_cells <- function(source, options) {

@@ -22,7 +22,8 @@ check_marks <- function(x, times, arg, wanted) {
 }
 
 refuse_empty <- function() {
-  fail("The file has no rows of data.", "Check the step that wrote it, and `header` and `skip`.")
+  remedy <- "Rows of any length are read with `format = \"baskets\"`."
+  fail("The file has no rows of data.", "Check its source, and `header` and `skip`.", remedy)
 }
 
 refuse_line <- function(line, problem, ...) {

@@ -32,7 +32,8 @@
 #' | `"nclusterbox"` | What [write_tensor()] describes | A mode a field |
 #'
 #' Edge lists have `#` or `%` comments, as SNAP's and KONECT's do, and take a `formula`. If the
-#' third column is not a weight, use `~ from + to`. Baskets have no header: every line is one.
+#' third column is not a weight, use `~ from + to`. Baskets have no header. A first line whose
+#' words are in no basket below it may be a title, so it needs `skip`, which may be 0.
 #'
 #' @param file A string: the path of the file.
 #' @param formula A formula or `NULL`, as in [as_box_tensor()]. Without a header, the columns of a

@@ -49,12 +49,36 @@ long_cells <- function(columns, options) {
   computed <- vapply(seq_along(modes), function(mode) is.call(columns$terms$modes[[mode]]), NA)
   cells$ordered <- which(unname(mapply(is_ordered_column, columns$modes, cells$dimnames, computed)))
   cells$sorted <- !vapply(columns$modes, is.factor, NA)
+  refuse_totals(cells)
+}
+
+total_labels <- local({
+  words <- c("Total", "Totals", "Grand Total", "Grand total", "Sum", "All", "Total:")
+  c(words, tolower(words), toupper(words))
+})
+
+# A spreadsheet's totals would pass for the busiest element, and count every value twice.
+refuse_totals <- function(cells) {
+  for (mode in which(cells$dim > 2)) {
+    for (element in which(cells$dimnames[[mode]] %in% total_labels)) {
+      index <- cells$index[[mode]] %||% slice.index(array(NA, cells$dim), mode)
+      own <- sum(cells$values[index == element], na.rm = TRUE)
+      others <- sum(cells$values[index != element], na.rm = TRUE)
+      # Totals are often of values that were rounded only for display.
+      if (!has_unit_rows(cells) && own != 0 && isTRUE(abs(others / own - 1) < 0.002)) {
+        label <- quote_text(cells$dimnames[[mode]][element])
+        fail(
+          paste0(label, " in mode `", names(cells$dimnames)[mode], "` is the sum of the others."),
+          "Remove that row or column of totals. If it is none, give it another label."
+        )
+      }
+    }
+  }
   cells
 }
 
-# The column at `value`, if any, holds the values, and each of the others is a mode.
-long_table_cells <- function(table, value, options) {
-  modes <- setdiff(seq_along(table$names), value)
+# The column at `value`, if any, holds the values, and those at `modes` the labels.
+long_table_cells <- function(table, value, modes, options) {
   names <- mode_names(table$names[modes], length(modes))
   columns <- list(
     modes = stats::setNames(lapply(modes, table$labels), names),
@@ -85,7 +109,7 @@ wide_cells <- function(table, values, options) {
   }
   cells <- new_cells(dimnames, unlist(numbers, use.names = FALSE), index)
   cells$ordered <- which(rows$ordered)
-  cells
+  refuse_totals(cells)
 }
 
 # Several columns of labels are joined only if the first does not tell the rows apart.

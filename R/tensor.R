@@ -12,6 +12,7 @@
 #' * So is any Matrix, or a sparse matrix or array from slam, which is never made dense.
 #' * A data frame with a `formula` has a row a cell.
 #' * So does a *long* data frame without one. It has columns of labels and at most one of values.
+#'   A column of notes after the values is left out.
 #' * A dbplyr table with a `formula` is grouped by its database: see below.
 #' * A *wide* data frame is a matrix, whose rows may be labelled by its row names or a first column.
 #'   A wide data frame of factors is a survey: a row by each answer, written `column=level`.
@@ -23,7 +24,8 @@
 #'   sets.
 #'
 #' Repeated names in an array or a wide table are made unique, as by [make.unique()], with a
-#' message. With `aggregate`, the rows of a wide table that share a label are merged instead.
+#' message. With `aggregate`, the rows of a wide table that share a label are merged instead. A row
+#' or column called "Total", or the like, that is the sum of the others is an error.
 #'
 #' A factor's levels are the elements of its mode, used or not. Other columns give their distinct
 #' values in natural order (`"a2"` before `"a10"`). Neither the order of the rows nor the form of

@@ -73,3 +73,15 @@ test_that("a Matrix Market file must hold what it declares", {
   expect_refusal(read("2 -2 1", "1 1 1"), "size line")
   expect_refusal(read_text("1 1 1", format = "mtx"), "banner")
 })
+
+test_that("a title above baskets is no basket", {
+  baskets <- c("bread,milk", "bread,eggs,tea", "milk", "tea,milk", "eggs,bread")
+  clean <- as.array(read_text(baskets, format = "baskets"))
+  for (top in list("Sales of May", "item1,item2,item3", c("Sales of May", "From the till"))) {
+    expect_error(read_text(c(top, baskets), format = "baskets"), "Line 1 looks like a title")
+    skipped <- read_text(c(top, baskets), format = "baskets", skip = length(top))
+    expect_identical(as.array(skipped), clean)
+  }
+  expect_identical(dim(read_text(c("caviar", baskets), format = "baskets", skip = 0)), c(6L, 5L))
+  expect_identical(dim(read_text(c("9", "1 2", "1 2", "2 1"), format = "baskets")), c(4L, 3L))
+})

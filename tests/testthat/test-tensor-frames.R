@@ -106,7 +106,11 @@ test_that("the values are the one column that can hold them", {
   rows <- data.frame(score = c(0.5, 1, 0.2), user = c("a", "a", "b"), item = c("x", "y", "x"))
   expect_identical(dim_of_both(rows), c(2L, 2L))
   expect_identical(as.array(as_fuzzy_tensor(rows)), as.array(as_fuzzy_tensor(rows, score ~ .)))
-  expect_identical(dim_of_both(cbind(rows[c(2, 3, 1)], note = "ok")), c(2L, 2L, 1L))
+  long <- rows[c(2, 3, 1)]
+  expect_message(noted <- as_box_tensor(cbind(long, Notes = c("ok", "", "late"))), "`Notes`")
+  expect_identical(as.array(noted), as.array(as_box_tensor(long)))
+  expect_match(dim_of_both(cbind(long, day = c("a", "b", "c"))), "`score ~ user \\+ item`")
+  expect_identical(dim_of_both(cbind(rbind(long, long), day = rep(c("a", "b"), 3))), c(2L, 2L, 2L))
   expect_match(dim_of_both(cbind(rows, dose = 1.5, note = "ok")), "`score ~ user \\+ item")
 })
 
@@ -135,4 +139,15 @@ test_that("many columns of measurements after ids are wide, even if a few ids ar
   }
   names(values) <- rep(c("T", "N"), 6)
   expect_identical(quietly(dim_of_both(cbind(genes, values))), c(6L, 12L))
+})
+
+test_that("a row or a column of totals is no element", {
+  wide <- data.frame(shop = c("a", "b", "c"), tea = c(1, 2, 4), jam = c(3, 0, 5))
+  total_row <- data.frame(shop = "TOTAL", tea = 7, jam = 8)
+  expect_error(as_box_tensor(rbind(wide, total_row)), "\"TOTAL\" in mode `shop` is the sum")
+  expect_error(as_box_tensor(cbind(wide, Sum = c(4, 2, 9))), "\"Sum\" in mode .* is the sum")
+  lines <- c("shop,item,n", "a,tea,2", "b,jam,3", "b,tea,4", "Total,Total,9")
+  expect_error(read_text(lines), "is the sum of the others", class = "boxclust_error")
+  total_row$tea <- 1
+  expect_identical(dim(as_box_tensor(rbind(wide, total_row))), c(4L, 2L))
 })
