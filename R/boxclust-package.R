@@ -19,7 +19,7 @@
 #'
 #' @section Options:
 #' * `boxclust.threads`: the default number of threads, 2 if unset.
-#' * `boxclust.simd`: `FALSE` turns off the AVX2 code, which changes no result.
+#' * `boxclust.simd`: `FALSE` turns off the AVX2 and AVX-512 code, which changes no result.
 #'
 #' @section Errors, messages and interrupts:
 #' Errors have the class `boxclust_error`, and messages `boxclust_message`. At the console, a call

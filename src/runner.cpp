@@ -152,10 +152,11 @@ void check_interrupt() {
 }
 
 void run(const Rcpp::List& settings, const std::function<void(const Context&)>& work) {
-  const Kernels* vector = Rcpp::as<bool>(settings["simd"]) ? avx2_kernels() : nullptr;
+  const Instructions instructions =
+      Rcpp::as<bool>(settings["simd"]) ? widest_instructions() : Instructions::kPortable;
   const Rcpp::Function show_progress = settings["progress"];
   Call call(static_cast<std::size_t>(Rcpp::as<int>(settings["threads"])));
-  call.start(vector != nullptr ? *vector : portable_kernels(), work);
+  call.start(kernels_for(instructions), work);
   call.attend(show_progress);
 }
 
@@ -166,7 +167,7 @@ void run_over(std::size_t items, const Rcpp::List& settings,
     return;
   }
   Team alone(1, nullptr);
-  work(Context{alone, portable_kernels()});
+  work(Context{alone, kernels_for(Instructions::kPortable)});
 }
 
 }  // namespace boxclust

@@ -90,7 +90,7 @@ std::vector<double> fit_on_threads(const Tensor& tensor, Baseline::Kind baseline
   std::vector<std::thread> servers;
   for (std::size_t worker = 1; worker < threads; ++worker)
     servers.emplace_back([&team, worker] { team.serve(worker); });
-  std::vector<double> figures = fit_all(tensor, baseline, {team, portable_kernels()});
+  std::vector<double> figures = fit_all(tensor, baseline, {team, kernels_for(widest_instructions())});
   team.dismiss();
   for (std::thread& server : servers) server.join();
   return figures;

@@ -2,7 +2,7 @@
 
 #include "boolean/bits.h"
 
-#ifdef BOXCLUST_HAS_AVX2
+#ifdef BOXCLUST_HAS_AVX
 #include <immintrin.h>
 #endif
 
@@ -35,7 +35,7 @@ Covered count_portable(const Ballot& ballot, Word* gaining, Word* tied) {
   return total;
 }
 
-#ifdef BOXCLUST_HAS_AVX2
+#ifdef BOXCLUST_HAS_AVX
 
 __attribute__((target("avx2"))) inline __m256i load(const Word* from) {
   return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from));
@@ -129,12 +129,9 @@ __attribute__((target("avx512f,avx512dq,avx512vpopcntdq"))) Covered count_avx512
 }  // namespace
 
 CountBallot choose_ballot([[maybe_unused]] Instructions allowed) {
-#ifdef BOXCLUST_HAS_AVX2
-  if (allowed != Instructions::kPortable) {
-    const bool wide =
-        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vpopcntdq");
-    return wide ? count_avx512 : count_avx2;
-  }
+#ifdef BOXCLUST_HAS_AVX
+  if (allowed == Instructions::kAvx512) return count_avx512;
+  if (allowed == Instructions::kAvx2) return count_avx2;
 #endif
   return count_portable;
 }

@@ -41,7 +41,6 @@ struct Ballot {
 // Adds to `gaining` and `tied`, and returns what the gaining elements cover that no other box does.
 using CountBallot = Covered (*)(const Ballot& ballot, Word* gaining, Word* tied);
 
-// The widest form that the processor has, unless `allowed` is the portable one.
 CountBallot choose_ballot(Instructions allowed);
 
 }  // namespace boxclust

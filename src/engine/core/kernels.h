@@ -1,5 +1,5 @@
 // Kernels are the innermost loops over integers: they add up fibers and find the extremes of the
-// sums. Each has a portable form and a form for processors with AVX2, which give the same result.
+// sums. Each is written once, in kernels_body.h, and compiled for each set of instructions.
 #ifndef BOXCLUST_CORE_KERNELS_H
 #define BOXCLUST_CORE_KERNELS_H
 
@@ -8,17 +8,15 @@
 #include <cstdint>
 
 #include "core/box.h"
-
-// MinGW spills 32-byte registers to a stack that is not aligned for them (GCC bug 54412).
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
-#define BOXCLUST_HAS_AVX2
-#endif
+#include "core/instructions.h"
 
 namespace boxclust {
 
 // Kernels may read this many items past a fiber's end, and sums come in multiples of it. It is the
-// bytes in an AVX2 register: a little spare memory saves every loop a slow ending.
-constexpr std::size_t kPadding = 32;
+// bytes in the widest register: a little spare memory saves every loop a slow ending.
+constexpr std::size_t kPadding = 64;
+// The keys in a block. Larger blocks make fewer tiers of extremes, but more to read after a change.
+constexpr Index kBlockSize = 64;
 // So many 16-bit values add up within an int32.
 constexpr std::size_t kMaxFibers = 32768;
 
@@ -28,24 +26,24 @@ struct Range {
   Sum high;
 };
 
-// The vector instructions that a call may use.
-enum class Instructions : std::uint8_t { kPortable, kAvx2 };
-
 struct Kernels {
   // sums[i] += sign * base[offset + i], for i below `length` and each of `count` offsets.
   void (*add_bytes)(const std::uint8_t* base, const Index* offsets, std::size_t count,
                     std::size_t length, int sign, std::int32_t* sums);
   void (*add_words)(const std::uint16_t* base, const Index* offsets, std::size_t count,
                     std::size_t length, int sign, std::int32_t* sums);
-  // These three may read up to the next multiple of 8. A key that is sought must be there.
+  // The rest may read up to the next multiple of 16. A key that is sought must be there.
   Range<std::int32_t> (*range)(const std::int32_t* lows, const std::int32_t* highs,
                                std::size_t length);
+  // The extremes of each of so many whole blocks.
+  void (*block_ranges)(const std::int32_t* keys, std::size_t blocks, std::int32_t* lows,
+                       std::int32_t* highs);
   std::size_t (*find_first)(const std::int32_t* keys, std::size_t length, std::int32_t key);
   std::size_t (*find_last)(const std::int32_t* keys, std::size_t length, std::int32_t key);
   Instructions instructions;
 };
 
-// The portable form of three kernels, which also serves sums too wide for them.
+// Three of the kernels for sums that are too wide for them.
 template <class Sum>
 Range<Sum> scalar_range(const Sum* lows, const Sum* highs, std::size_t length) {
   Range<Sum> even{lows[0], highs[0]};
@@ -69,9 +67,10 @@ std::size_t scalar_find_last(const Sum* keys, std::size_t length, Sum key) {
   return length;
 }
 
-const Kernels& portable_kernels();
-// Null where the processor or the compiler has no AVX2.
-const Kernels* avx2_kernels();
+// The processor must have these instructions.
+const Kernels& kernels_for(Instructions instructions);
+const Kernels& avx2_kernels();
+const Kernels& avx512_kernels();
 
 }  // namespace boxclust
 

@@ -38,8 +38,9 @@ Baseline Baseline::squared() const {
   return result;
 }
 
-SliceBaseline::SliceBaseline(const Baseline& baseline, const Undirected& undirected)
-    : baseline_(&baseline), undirected_(undirected), axes_(baseline.weights.size()) {}
+SliceBaseline::SliceBaseline(const Baseline& baseline, const Undirected& undirected,
+                             const std::vector<Elements>* times)
+    : baseline_(&baseline), times_(times), undirected_(undirected), axes_(baseline.weights.size()) {}
 
 void SliceBaseline::prepare(const Box& box, std::size_t mode) {
   mode_ = mode;
@@ -91,7 +92,8 @@ void SliceBaseline::trace(const Box& box, std::size_t skip, std::size_t skip_too
   const auto weigh = [&](std::size_t mode, const Elements& elements, std::vector<Weighted>& axis) {
     axis.clear();
     for (const Index element : elements)
-      axis.push_back({baseline_->weights[mode][element], element});
+      axis.push_back({baseline_->weights[mode][element], element,
+ times_ != nullptr ? (*times_)[mode][element] : 1});
     const auto heavier = [](const Weighted& a, const Weighted& b) { return a.weight > b.weight; };
     if (!std::is_sorted(axis.begin(), axis.end(), heavier)) {
       std::stable_sort(axis.begin(), axis.end(), heavier);
@@ -120,6 +122,7 @@ void SliceBaseline::trace(const Box& box, std::size_t skip, std::size_t skip_too
 // Sweeps the weights upwards. The cells whose maximum is at most a weight form a product of counts.
 void SliceBaseline::trace_maxima(Curve& curve) {
   Cell taken{};
+  Cell members{};
   std::size_t loops = 0;
   const auto lightest_left = [](const std::vector<Weighted>& axis, std::size_t used) {
     return used < axis.size() ? axis[axis.size() - 1 - used].weight
@@ -131,9 +134,10 @@ void SliceBaseline::trace_maxima(Curve& curve) {
     double next = std::numeric_limits<double>::infinity();
     while (lightest_left(loops_, loops) <= knot.weight) ++loops;
     for (std::size_t axis = 0; axis < axis_count_; ++axis) {
-      while (lightest_left(axes_[axis], taken[axis]) <= knot.weight) ++taken[axis];
+      while (lightest_left(axes_[axis], taken[axis]) <= knot.weight)
+        members[axis] += axes_[axis].rbegin()[taken[axis]++].times;
       next = std::min(next, lightest_left(axes_[axis], taken[axis]));
-      count *= taken[axis];
+      count *= members[axis];
       if (paired_ && axis == 1) count -= static_cast<double>(loops);
     }
     knot.total += knot.weight * (count - knot.count);
@@ -149,37 +153,37 @@ void SliceBaseline::trace_products(double peak, Curve& curve) {
   curve.total = 1;
   for (std::size_t axis = 0; axis < axis_count_; ++axis) {
     double sum = 0;
-    for (const Weighted& item : axes_[axis]) sum += item.weight;
+    for (const Weighted& item : axes_[axis]) sum += item.weight * item.times;
     curve.total *= sum;
     if (!paired_ || axis != 1) continue;
     for (const Weighted& loop : loops_) curve.total -= loop.weight * loop.weight;
   }
   curve.total *= baseline_->constant;
   if (curve.total <= 0 || peak <= 0) return;
-  list_capped(0, baseline_->constant, 0, baseline_->cap / peak, curve);
+  list_capped(0, {baseline_->constant, 1, 0}, 0, baseline_->cap / peak, curve);
   std::sort(curve.knots.begin(), curve.knots.end(),
             [](const Knot& a, const Knot& b) { return a.weight > b.weight; });
   double count = 0;
   double total = 0;
   for (Knot& knot : curve.knots) {
-    knot.count = ++count;
-    knot.total = total += knot.weight;
+    knot.total = total += knot.weight * knot.count;
+    knot.count = count += knot.count;
   }
 }
 
-void SliceBaseline::list_capped(std::size_t axis, double product, Index vertex, double least,
+void SliceBaseline::list_capped(std::size_t axis, Knot cells, Index vertex, double least,
                                 Curve& curve) {
   if (axis == axis_count_) {
-    curve.knots.push_back({product, 0, 0});
+    curve.knots.push_back(cells);
     return;
   }
   double best_rest = 1;
   for (std::size_t later = axis + 1; later < axis_count_; ++later)
     best_rest *= axes_[later][0].weight;
   for (const Weighted& item : axes_[axis]) {
-    if (product * item.weight * best_rest <= least) break;
+    if (cells.weight * item.weight * best_rest <= least) break;
     if (paired_ && axis == 1 && item.element == vertex) continue;
-    list_capped(axis + 1, product * item.weight, item.element, least, curve);
+    list_capped(axis + 1, {cells.weight * item.weight, cells.count * item.times, 0}, item.element, least, curve);
   }
 }
 

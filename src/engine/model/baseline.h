@@ -42,7 +42,9 @@ struct Baseline {
 // area. The total is a piecewise linear function of the weight of the slice's element.
 class SliceBaseline {
  public:
-  SliceBaseline(const Baseline& baseline, const Undirected& undirected);
+  // With `times`, by mode and element, each member counts so many times. A vertex counts once.
+  SliceBaseline(const Baseline& baseline, const Undirected& undirected,
+                const std::vector<Elements>* times = nullptr);
 
   // The elements of `box` in `mode` play no part. Must be called again after `box` changes.
   void prepare(const Box& box, std::size_t mode);
@@ -67,13 +69,15 @@ class SliceBaseline {
   void trace(const Box& box, std::size_t skip, std::size_t skip_too, double peak, Curve& curve);
   void trace_maxima(Curve& curve);
   void trace_products(double peak, Curve& curve);
-  void list_capped(std::size_t axis, double product, Index vertex, double least, Curve& curve);
+  void list_capped(std::size_t axis, Knot cells, Index vertex, double least, Curve& curve);
 
   struct Weighted {
     double weight;
     Index element;
+    Index times;
   };
   const Baseline* baseline_;
+  const std::vector<Elements>* times_;
   Undirected undirected_;
   std::size_t mode_ = 0;
   const Elements* partners_ = nullptr;

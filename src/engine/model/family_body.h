@@ -1,15 +1,15 @@
 // The deviance of each family and its derivatives, for a vector of cells at a time.
 //
-// This is the only place that knows these formulas. `Floats` fills a vector register, and a file
-// that includes this has chosen its instructions, as for loops_body.h.
+// This is the only place that knows these formulas. `Floats` fills a vector register. See
+// core/vectors.h for how to include this.
 #ifndef BOXCLUST_MODEL_FAMILY_BODY_H
 #define BOXCLUST_MODEL_FAMILY_BODY_H
 
-#include <cstring>
-
+#include "core/vectors.h"
 #include "model/family.h"
 
 namespace boxclust {
+namespace {  // NOLINT(cert-dcl59-cpp,google-build-namespaces)
 
 template <class Floats>
 class FamilyOfWidth {
@@ -45,24 +45,16 @@ class FamilyOfWidth {
     Floats answers[kAnswers];
   };
 
-  template <class Vector, class Item>
-  static Vector load(const Item* from) {
-    Vector values;
-    std::memcpy(&values, from, sizeof(values));
-    return values;
-  }
   static Floats all(float value) { return value - Floats{}; }
-  static Floats greater(Floats a, Floats b) { return a > b ? a : b; }
-  static Floats lesser(Floats a, Floats b) { return a < b ? a : b; }
 
   // The exponent is read from the bits, and the rest is the series of 2 atanh(f / (2 + f)).
   static Floats log1p(Floats x) {
     constexpr std::int32_t kRootHalf = 0x3f3504f3;
     const Floats whole = x + 1;
-    const Ints shifted = load<Ints>(&whole) - kRootHalf;
+    const Ints shifted = load_vector<Ints>(&whole) - kRootHalf;
     const Ints exponent = shifted >> 23;
     const Ints mantissa = (shifted & 0x007fffff) + kRootHalf;
-    const Floats f = exponent == 0 ? x : load<Floats>(&mantissa) - 1;
+    const Floats f = exponent == 0 ? x : load_vector<Floats>(&mantissa) - 1;
     const Floats s = f / (f + 2);
     const Floats t = s * s;
     const Floats series = 2 + t * (2.0F / 3 + t * (2.0F / 5 + t * (2.0F / 7 + t * (2.0F / 9))));
@@ -169,23 +161,23 @@ class FamilyOfWidth {
 
   template <Family Of>
   static Cells read(const Run& run, std::size_t at) {
-    Cells cells{load<Floats>(run.weights + at), {}, {}, {}};
+    Cells cells{load_vector<Floats>(run.weights + at), {}, {}, {}};
     if constexpr (Of == Family::kGaussian) {
       cells.base += run.weight;
-      if (run.offsets != nullptr) cells.base += load<Floats>(run.offsets + at);
-      cells.scale = load<Floats>(run.scales + at) * run.scale;
+      if (run.offsets != nullptr) cells.base += load_vector<Floats>(run.offsets + at);
+      cells.scale = load_vector<Floats>(run.scales + at) * run.scale;
     } else {
       cells.base *= run.weight;
-      if (run.offsets != nullptr) cells.base *= load<Floats>(run.offsets + at);
+      if (run.offsets != nullptr) cells.base *= load_vector<Floats>(run.offsets + at);
       cells.base = greater(cells.base, all(kLeastBase));
     }
     if (run.firsts != nullptr) {
-      cells.first = load<Floats>(run.firsts + at);
-      cells.second = load<Floats>(run.seconds + at);
+      cells.first = load_vector<Floats>(run.firsts + at);
+      cells.second = load_vector<Floats>(run.seconds + at);
     }
     for (std::size_t k = 0; k < run.crossing_count; ++k) {
       const Crossing& box = run.crossings[k];
-      const Ints outside = (load<Ints>(box.bits + at) & static_cast<std::int32_t>(box.bit)) == 0;
+      const Ints outside = (load_vector<Ints>(box.bits + at) & static_cast<std::int32_t>(box.bit)) == 0;
       cells.first = greater(cells.first, outside ? Floats{} : all(box.hold.first));
       cells.second = greater(cells.second, outside ? Floats{} : all(box.hold.second));
     }
@@ -199,7 +191,7 @@ class FamilyOfWidth {
     constexpr std::size_t kGiven = Asked == Question::kLift ? kAnswers - 1 : kAnswers;
     for (std::size_t i = 0; i < run.length; i += kWidth) {
       const Cells cells = read<Of>(run, run.from + i);
-      const auto y = load<Floats>(run.values + run.from + i);
+      const auto y = load_vector<Floats>(run.values + run.from + i);
       const Ints observed = y == y;  // NOLINT(misc-redundant-expression): false for NaN.
       const Found found = ask<Of, Asked>(query, y, cells);
       const Found zero = LessZero ? ask<Of, Asked>(query, Floats{}, cells) : Found{};
@@ -207,8 +199,8 @@ class FamilyOfWidth {
       for (std::size_t k = 0; k < kGiven; ++k) {
         Floats own = observed ? found.answers[k] : Floats{};
         if constexpr (LessZero) own -= zero.answers[k];
-        own += load<Floats>(sums + k * stride + i);
-        std::memcpy(sums + k * stride + i, &own, sizeof(own));
+        own += load_vector<Floats>(sums + k * stride + i);
+        store_vector(sums + k * stride + i, own);
       }
     }
   }
@@ -232,6 +224,7 @@ class FamilyOfWidth {
   }
 };
 
+}  // namespace
 }  // namespace boxclust
 
 #endif

@@ -27,12 +27,6 @@ inline double power(double sum, double count) {
   return count > 0 ? sum * std::abs(sum) / count : 0;
 }
 
-// Whether power() may reach `least`, for a sum that is not negative. It errs on the side of yes,
-// and needs no division.
-inline bool power_may_reach(double sum, double count, double least) {
-  return count <= 0 || sum * sum * (1 + 1e-12) >= least * count;
-}
-
 }  // namespace boxclust
 
 #endif

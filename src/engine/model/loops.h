@@ -8,6 +8,7 @@
 #include "core/context.h"
 #include "geometry/tiles.h"
 #include "model/family.h"
+#include "model/screen.h"
 
 namespace boxclust {
 
@@ -22,11 +23,15 @@ struct Loops {
   // Adds answer k of each cell of the run to sums[k * stride + its place in the run]. It may read
   // and write up to kFloatPadding places past the end.
   void (*answer)(const Query& query, const Run& run, float* sums, std::size_t stride);
+  // The first element in [from, to) that passes the screen, or a later one than those. It may read
+  // kFloatPadding elements past the end.
+  Index (*screen)(const Screen& screen, Index from, Index to);
 };
 
-const Loops& loops_for(const Context& context);
-// Only for processors that have AVX2.
+// The processor must have these instructions.
+const Loops& loops_for(Instructions instructions);
 const Loops& avx2_loops();
+const Loops& avx512_loops();
 
 }  // namespace boxclust
 

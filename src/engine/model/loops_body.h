@@ -1,45 +1,58 @@
-// The text of the loops that loops.h declares. `Doubles` and `Floats` fill a vector register.
-//
-// A file that includes this has chosen its instructions, and must use no other width.
+// The text of the loops that loops.h declares, for vectors of so many bytes. See core/vectors.h for
+// how to include it.
 #ifndef BOXCLUST_MODEL_LOOPS_BODY_H
 #define BOXCLUST_MODEL_LOOPS_BODY_H
 
-#include <cstring>
-
+#include "core/vectors.h"
 #include "model/family_body.h"
 #include "model/least_squares.h"
 #include "model/loops.h"
 
 namespace boxclust {
+namespace {  // NOLINT(cert-dcl59-cpp,google-build-namespaces)
 
-template <class Doubles, class Floats>
+template <std::size_t Bytes>
 class LoopsOfWidth {
  public:
   static const Loops& loops() {
-    static const Loops loops{lift_gain, paint, FamilyOfWidth<Floats>::answer};
+    static const Loops loops{lift_gain, paint, FamilyOfWidth<Floats>::answer, screen};
     return loops;
   }
 
  private:
+  using Floats = Vector<float, Bytes>;
+  using Ints = Vector<std::int32_t, Bytes>;
+  // No vector of tiles is wider than a band.
+  using Doubles = Vector<double, std::min(Bytes, kLanes * sizeof(double))>;
   using Flags = decltype(Doubles{} < Doubles{});
   static constexpr std::size_t kWidth = sizeof(Doubles) / sizeof(double);
   // The registers that a row of a band fills.
   static constexpr std::size_t kParts = kLanes / kWidth;
 
-  static Doubles load(const double* from) {
-    Doubles values;
-    std::memcpy(&values, from, sizeof(Doubles));
-    return values;
+  static Doubles load(const double* from) { return load_vector<Doubles>(from); }
+
+  static Index screen(const Screen& given, Index from, Index to) {
+    const Screen test = given;
+    for (; from < to; from += kLanesOf<Ints>) {
+      const auto keys = load_vector<Ints>(test.keys + from);
+      const auto masked = load_vector<Ints>(test.masked + from);
+      const Floats area = __builtin_convertvector(masked, Floats) * test.mask_sign + test.cells;
+      const Floats edge = __builtin_convertvector(keys & test.sum_bits, Floats) - test.slope * area;
+      const Ints signed_edge = reinterpret_cast<Ints>(edge) ^ (keys & INT32_MIN);
+      const Ints passes =
+          reinterpret_cast<Floats>(signed_edge) + (test.bow * area + test.slack) * area >=
+          test.least;
+      const unsigned found =
+          lane_bits(passes & ~((keys == test.known_key) & (masked == test.known_masked)));
+      if (found != 0) return from + static_cast<Index>(__builtin_ctz(found));
+    }
+    return from;
   }
-  static void store(double* to, Doubles values) { std::memcpy(to, &values, sizeof(Doubles)); }
-  static Doubles greater(Doubles a, Doubles b) { return a > b ? a : b; }
-  static Doubles lesser(Doubles a, Doubles b) { return a < b ? a : b; }
 
   // `values` in the wanted columns of this part of the band, and 0 in the others.
   static Doubles in_wanted(Doubles values, const Band& band, std::size_t part) {
     static constexpr std::int64_t kBits[kLanes] = {1, 2, 4, 8};
-    Flags bits;
-    std::memcpy(&bits, kBits + part * kWidth, sizeof(Doubles));
+    const auto bits = load_vector<Flags>(kBits + part * kWidth);
     return (bits & std::int64_t{band.lanes}) == bits ? values : Doubles{};
   }
 
@@ -106,14 +119,15 @@ class LoopsOfWidth {
           const std::size_t at =
               (band->band * tiles.band_rows + tiles.rows[r]) * kLanes + part * kWidth;
           const Doubles before = load(top + at);
-          store(second + at, greater(load(second + at), lesser(before, own)));
-          store(top + at, greater(before, own));
+          store_vector(second + at, greater(load(second + at), lesser(before, own)));
+          store_vector(top + at, greater(before, own));
         }
       }
     }
   }
 };
 
+}  // namespace
 }  // namespace boxclust
 
 #endif

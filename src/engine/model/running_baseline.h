@@ -1,4 +1,7 @@
 // The total of a baseline by cell over a box that gains or loses one member at a time.
+//
+// Many elements have the same weight, as baskets of one size do. One of them stands for the others,
+// so that a step costs the box's distinct weights and not its members.
 #ifndef BOXCLUST_MODEL_RUNNING_BASELINE_H
 #define BOXCLUST_MODEL_RUNNING_BASELINE_H
 
@@ -9,22 +12,41 @@ namespace boxclust {
 class RunningBaseline {
  public:
   RunningBaseline(const Baseline& baseline, const Undirected& undirected)
-      : undirected_(undirected),
-        slices_(baseline.weights.size(), SliceBaseline(baseline, undirected)) {}
+      : undirected_(undirected), box_(baseline.weights.size()) {
+    for (const std::vector<double>& weights : baseline.weights) {
+      const bool vertices = undirected.has(proxies_.size());
+      Elements& proxies = proxies_.emplace_back(weights.size());
+      for (Index e = 1; e < weights.size(); ++e)
+        proxies[e] = !vertices && weights[e] == weights[e - 1] ? proxies[e - 1] : e;
+      times_.emplace_back(weights.size());
+    }
+    slices_.assign(box_.size(), SliceBaseline(baseline, undirected, &times_));
+  }
+  RunningBaseline(const RunningBaseline&) = delete;
+  RunningBaseline& operator=(const RunningBaseline&) = delete;
 
   // Members may come in any order.
   void assign(const Box& box) {
-    box_ = box;
-    for (Elements& members : box_) std::sort(members.begin(), members.end());
+    for (std::size_t mode = 0; mode < box.size(); ++mode) {
+      for (const Index proxy : box_[mode]) times_[mode][proxy] = 0;
+      box_[mode].clear();
+      for (const Index element : box[mode]) {
+        if (times_[mode][proxies_[mode][element]]++ == 0)
+          box_[mode].push_back(proxies_[mode][element]);
+      }
+      std::sort(box_[mode].begin(), box_[mode].end());
+    }
   }
 
-  void toggle(std::size_t mode, Index element) {
+  void toggle(std::size_t mode, Index element, bool adds) {
+    const Index proxy = proxies_[mode][element];
+    if ((adds ? times_[mode][proxy]++ : --times_[mode][proxy]) != 0) return;
     Elements& members = box_[mode];
-    const auto place = std::lower_bound(members.begin(), members.end(), element);
-    if (place != members.end() && *place == element) {
-      members.erase(place);
+    const auto place = std::lower_bound(members.begin(), members.end(), proxy);
+    if (adds) {
+      members.insert(place, proxy);
     } else {
-      members.insert(place, element);
+      members.erase(place);
     }
   }
 
@@ -37,7 +59,8 @@ class RunningBaseline {
       if (box_[mode].size() < box_[shortest].size()) shortest = mode;
     }
     double total = 0;
-    for (const Index element : box_[shortest]) total += slices_[shortest].of_element(element);
+    for (const Index proxy : box_[shortest])
+      total += times_[shortest][proxy] * slices_[shortest].of_element(proxy);
     return total;
   }
 
@@ -45,8 +68,11 @@ class RunningBaseline {
 
  private:
   Undirected undirected_;
-  std::vector<SliceBaseline> slices_;
+  // By mode and element: the element that stands for it, and the members that it stands for.
+  std::vector<Elements> proxies_;
+  std::vector<Elements> times_;
   Box box_;
+  std::vector<SliceBaseline> slices_;
 };
 
 }  // namespace boxclust

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <limits>
 
-#include "core/kernels.h"
+#include "core/instructions.h"
 
 namespace boxclust {
 namespace {
@@ -71,7 +71,7 @@ struct ColumnLoops {
   }
 };
 
-#ifdef BOXCLUST_HAS_AVX2
+#ifdef BOXCLUST_HAS_AVX
 template <class Use>
 __attribute__((target("avx2"), flatten)) void with_avx2_loops(Use use) {
   use(ColumnLoops<32>());
@@ -81,8 +81,8 @@ __attribute__((target("avx2"), flatten)) void with_avx2_loops(Use use) {
 // Calls use(loops) with the widest loops that the processor has. All give the same result.
 template <class Use>
 void with_loops(Use use) {
-#ifdef BOXCLUST_HAS_AVX2
-  if (avx2_kernels() != nullptr) return with_avx2_loops(use);
+#ifdef BOXCLUST_HAS_AVX
+  if (widest_instructions() != Instructions::kPortable) return with_avx2_loops(use);
 #endif
   use(ColumnLoops<16>());
 }

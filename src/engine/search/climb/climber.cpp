@@ -48,7 +48,7 @@ class alignas(64) Climber {
     if (layout.mask) mask_.emplace(layout, *layout.mask, context.kernels);
     if (layout.baseline) baseline_.emplace(*layout.baseline, layout.undirected);
     for (std::size_t mode = 0; (mask_ || baseline_) && mode < modes_; ++mode)
-      uneven_.emplace_back(layout, mode);
+      uneven_.emplace_back(layout, mode, loops_for(context.kernels.instructions));
   }
 
   void climb(const Starts& starts, std::size_t start, bool grow, Visited& visited) {
@@ -262,7 +262,7 @@ class alignas(64) Climber {
     } else {
       box_.remove(mode, element);
     }
-    if (baseline_) baseline_->toggle(mode, element);
+    if (baseline_) baseline_->toggle(mode, element, adds);
   }
 
   const ShiftedLayout& layout_;

@@ -31,6 +31,9 @@ class BestMove {
   }
 
   bool found() const { return move_.mode != kNoMode; }
+  bool is_at(std::size_t mode, Index element) const {
+    return move_.mode == mode && move_.element == element;
+  }
   const Move& move() const { return move_; }
   // The least power that could win or tie.
   double floor() const { return floor_; }

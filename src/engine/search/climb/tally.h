@@ -12,9 +12,6 @@
 
 namespace boxclust {
 
-// Elements in a block. Larger blocks make fewer tiers, but more to read again after a change.
-constexpr Index kBlockSize = 64;
-
 // A set of blocks: a prefix, which dense updates extend, and a list of others.
 class BlockSet {
  public:
@@ -28,11 +25,26 @@ class BlockSet {
     listed_[block] = 1;
     list_.push_back(block);
   }
+  Index prefix() const { return prefix_; }
+  // Leaves out the first `skipped` blocks of the prefix.
   template <class Visit>
-  void for_each(Visit visit) const {
-    for (Index block = 0; block < prefix_; ++block) visit(block);
+  void for_each(Visit visit, Index skipped = 0) const {
+    for (Index block = skipped; block < prefix_; ++block) visit(block);
     for (const Index block : list_) {
       if (block >= prefix_) visit(block);
+    }
+  }
+  // visit(first block, last block + 1), in order. A run may take in blocks that are not in the set.
+  template <class Visit>
+  void for_each_run(Visit visit) const {
+    // With more blocks than this in the list, skipping the others saves little.
+    constexpr std::size_t kFewBlocks = 8;
+    if (list_.size() > kFewBlocks) return visit(0, static_cast<Index>(listed_.size()));
+    std::array<Index, kFewBlocks> sorted{};
+    const auto end = std::partial_sort_copy(list_.begin(), list_.end(), sorted.begin(), sorted.end());
+    if (prefix_ > 0) visit(0, prefix_);
+    for (auto block = sorted.begin(); block != end; ++block) {
+      if (*block >= prefix_) visit(*block, *block + 1);
     }
   }
   void clear() {
@@ -80,6 +92,7 @@ class Tally {
     return key >= 0 ? Role::kOutsider : key >= -kRoleStep ? Role::kPinned : Role::kMember;
   }
   Sum key(Index element) const { return keys_[element]; }
+  const Sum* keys() const { return keys_.data(); }
   const BlockSet& used() const { return used_; }
   // For a reader that never asks for extremes(), and clears what it has seen.
   BlockSet& changed() { return changed_[0]; }
@@ -139,13 +152,21 @@ class Tally {
   Range<Sum> extremes() {
     if (changed_[0].empty()) return extremes_;
     for (std::size_t tier = 0; tier < tiers_.size(); ++tier) {
-      changed_[tier].for_each([&](Index block) {
+      Tier& above = tiers_[tier];
+      const Index at_once = kNarrow && tier == 0 ? changed_[0].prefix() : 0;
+      if constexpr (kNarrow) {
+        if (at_once > 0)
+          kernels_->block_ranges(keys_.data(), at_once, above.lows.data(), above.highs.data());
+      }
+      changed_[tier + 1].add_prefix(blocks(at_once));
+      const auto refresh = [&](Index block) {
         const std::size_t first = std::size_t{block} * kBlockSize;
         const Range<Sum> found = range(lows(tier) + first, highs(tier) + first, kBlockSize);
-        tiers_[tier].lows[block] = found.low;
-        tiers_[tier].highs[block] = found.high;
+        above.lows[block] = found.low;
+        above.highs[block] = found.high;
         changed_[tier + 1].add(block / kBlockSize);
-      });
+      };
+      changed_[tier].for_each(refresh, at_once);
       changed_[tier].clear();
     }
     changed_.back().clear();

@@ -2,7 +2,6 @@
 
 namespace boxclust {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 // Blocks in a group. Larger groups skip more at once, but their bounds are looser.
 constexpr Index kGroupSize = 32;
 
@@ -10,172 +9,139 @@ template <class Sums>
 struct UnevenMoves::Reader {
   const ShiftedLayout& layout;
   const Outlook& outlook;
-  const Sums& values;
-  const Sums* mask;
+  Sums& values;
+  Sums* mask;
   const SliceBaseline* baseline;
 
-  double masked(Index element) const {
-    return mask != nullptr ? static_cast<double>(mask->key(element)) : 0;
+  Index size() const { return layout.dim[outlook.mode]; }
+  double area(bool adds, double masked) const {
+    return layout.observed(adds ? outlook.outside_cells : outlook.inside_cells, masked);
   }
 
-  double break_even() const {
-    return layout.shift + (outlook.area > 0 ? outlook.sum / outlook.area / 2 : 0);
+  void offer(Index element, BestMove& best) const {
+    const auto key = values.key(element);
+    const bool adds = key >= 0;
+    const double cells = area(adds, mask != nullptr ? static_cast<double>(mask->key(element)) : 0);
+    const bool may_leave = Sums::role_of(key) == Role::kMember && outlook.may_shrink &&
+                           outlook.copies * cells < outlook.area;
+    double sum = static_cast<double>(Sums::sum_of(key)) - layout.shift * cells;
+    if (cells <= 0 || (adds ? sum <= 0 && outlook.sum > 0 : !may_leave)) return;
+    if (baseline != nullptr) sum -= layout.scale * baseline->of_element(element);
+    best.offer({outlook.power_after(adds ? 1 : -1, sum, cells), outlook.mode, adds, element});
   }
 
-  // The worth of a masked cell at which a slice just breaks even, which makes a bound tight.
-  double slope() const { return layout.mask_is_observed ? break_even() : -break_even(); }
-
-  // A bound that misled was taken at a slope that has since drifted.
-  void doubt(Block& block) const { block.stale |= mask != nullptr && block.slope != slope(); }
-
-  static void include(Side& side, double edge, double count) {
-    side = {std::max(side.edge, edge), std::min(side.least_masked, count),
-            std::max(side.most_masked, count)};
-  }
-
-  void merge(const Block* first, const Block* last, Block& group) const {
-    group.slope = slope();
-    group.stale = false;
-    group.sides.fill({-kInfinity, kInfinity, 0});
-    for (const Block* block = first; block != last; ++block) {
-      for (std::size_t k = 0; k < 2; ++k) {
-        const Side& side = block->sides[k];
-        if (side.edge == -kInfinity) continue;
-        const double drift = k == 0 ? block->slope - group.slope : group.slope - block->slope;
-        for (const double count : {side.least_masked, side.most_masked})
-          include(group.sides[k], side.edge + drift * count, count);
+  // Of outsiders that are alike only the first can win, and of members only the last.
+  void screen(const Loops& loops, BestMove& best) const {
+    Screen test{values.keys(), Sums::kRoleStep - 1, mask->keys(), static_cast<float>(area(true, 0)),
+                layout.mask_is_observed ? 1.0F : -1.0F};
+    double floor = 0;
+    // A slice with nothing in it cannot help.
+    values.used().for_each_run([&](Index first, Index last) {
+      const Index end = std::min(size(), last * kBlockSize);
+      for (Index element = first * kBlockSize;; ++element) {
+        if (std::exchange(floor, best.floor()) != best.floor())
+          test.aim(floor, outlook.sum, outlook.area, outlook.copies, layout.shift);
+        element = loops.screen(test, element, end);
+        if (element >= end) return;
+        offer(element, best);
+        if (values.key(element) < 0 || !best.is_at(outlook.mode, element)) continue;
+        test.known_key = values.key(element);
+        test.known_masked = mask->key(element);
       }
-    }
+    });
   }
 
-  void summarize(Index first, Index last, Block& block) const {
-    block.slope = slope();
+  void summarize(Index first, Block& block) const {
+    const auto [low, high] = values.block_extremes(first);
+    block.keys = {low, high};
+    if (mask != nullptr) block.most_masked = static_cast<double>(mask->block_extremes(first).high);
     block.stale = false;
-    if (mask == nullptr) {
-      const auto [low, high] = values.block_extremes(first);
-      block.sides = {Side{high >= 0 ? static_cast<double>(high) : -kInfinity, 0, 0},
-                     Side{low < 0 ? -static_cast<double>(Sums::sum_of(low)) : -kInfinity, 0, 0}};
-      return;
-    }
-    Side outsiders{-kInfinity, kInfinity, 0};
-    Side members = outsiders;
-    for (Index element = first; element < last; ++element) {
-      const auto key = values.key(element);
-      const double count = masked(element);
-      const double edge = static_cast<double>(Sums::sum_of(key)) - block.slope * count;
-      if (key >= 0) {
-        include(outsiders, edge, count);
-      } else {
-        include(members, -edge, count);
-      }
-    }
-    block.sides = {outsiders, members};
   }
 
-  // The power is convex in a slice's sum and area, so its bound lies at an end of the range.
-  bool may_win(const Block& block, bool adds, const BestMove& best) const {
-    const Side& side = block.sides[adds ? 0 : 1];
-    if (side.edge == -kInfinity || !(adds || outlook.may_shrink)) return false;
-    const double sign = adds ? 1 : -1;
-    const double expected =
-        baseline != nullptr
-            ? layout.scale * baseline->of_weight(adds ? block.least_weight : block.most_weight)
-            : 0;
-    const auto reaches = [&](double count) {
-      const double area =
-          layout.observed(adds ? outlook.outside_cells : outlook.inside_cells, count);
-      return may_reach(sign,
-                       sign * side.edge + block.slope * count - layout.shift * area - expected,
-                       area, best);
+  // Whether an element in [first, last) may win. The power is convex in a slice's area, so its
+  // bound lies at an end of the range.
+  bool may_win(const Block& block, Index first, Index last, const BestMove& best) const {
+    const auto side_may_win = [&](bool adds, std::int64_t key, double weight) {
+      const auto sum = static_cast<double>(key & (Sums::kRoleStep - 1));
+      const double expected = layout.scale * baseline->of_weight(weight);
+      const auto wins = [&](double masked) {
+        const double cells = area(adds, masked);
+        const double power =
+            outlook.power_after(adds ? 1 : -1, sum - layout.shift * cells - expected, cells);
+        return best.would_take({power, outlook.mode, adds, adds ? first : last - 1}) ||
+               (!adds && outlook.copies * cells >= outlook.area);
+      };
+      return wins(0) || (block.most_masked > 0 && wins(block.most_masked));
     };
-    return reaches(side.least_masked) || reaches(side.most_masked);
-  }
-
-  bool may_reach(double sign, double slice_sum, double slice_area, const BestMove& best) const {
-    const double sum = std::max(0.0, outlook.sum + sign * outlook.copies * slice_sum);
-    const double area = outlook.area + sign * outlook.copies * slice_area;
-    return power_may_reach(sum, area, best.floor());
-  }
-
-  void offer(Index first, Index last, bool adds, BestMove& best) const {
-    const Role role = adds ? Role::kOutsider : Role::kMember;
-    for (Index element = first; element < last; ++element) {
-      const auto key = values.key(element);
-      const double area =
-          layout.observed(adds ? outlook.outside_cells : outlook.inside_cells, masked(element));
-      double sum = static_cast<double>(Sums::sum_of(key)) - layout.shift * area;
-      // The one test that nearly always fails comes first, for the branch predictor's sake.
-      if (baseline == nullptr && !may_reach(adds ? 1 : -1, sum, area, best)) continue;
-      if (Sums::role_of(key) != role || area <= 0 ||
-          (!adds && outlook.copies * area >= outlook.area))
-        continue;
-      if (adds && sum <= 0 && outlook.sum > 0) continue;
-      if (baseline != nullptr) sum -= layout.scale * baseline->of_element(element);
-      best.offer({outlook.power_after(adds ? 1 : -1, sum, area), outlook.mode, adds, element});
-    }
+    return (block.keys.high >= 0 && side_may_win(true, block.keys.high, block.weights.low)) ||
+           (block.keys.low < 0 && outlook.may_shrink &&
+            side_may_win(false, block.keys.low, block.weights.high));
   }
 };
 
-UnevenMoves::UnevenMoves(const ShiftedLayout& layout, std::size_t mode)
+UnevenMoves::UnevenMoves(const ShiftedLayout& layout, std::size_t mode, const Loops& loops)
     : layout_(layout),
-      blocks_(round_up(layout.dim[mode], kBlockSize) / kBlockSize),
+      loops_(loops),
+      blocks_(layout.baseline ? round_up(layout.dim[mode], kBlockSize) / kBlockSize : 0),
       groups_(round_up(blocks_.size(), kGroupSize) / kGroupSize) {
-  for (std::size_t block = 0; layout.baseline && block < blocks_.size(); ++block) {
+  for (std::size_t block = 0; block < blocks_.size(); ++block) {
     const double* weights = layout.baseline->weights[mode].data();
     const auto [least, most] = std::minmax_element(
         weights + block * kBlockSize,
         weights + std::min<std::size_t>(layout.dim[mode], (block + 1) * kBlockSize));
-    blocks_[block].least_weight = *least;
-    blocks_[block].most_weight = *most;
-    Block& group = groups_[block / kGroupSize];
-    group.least_weight = block % kGroupSize == 0 ? *least : std::min(group.least_weight, *least);
-    group.most_weight = std::max(group.most_weight, *most);
+    blocks_[block].weights = {*least, *most};
+    Range<double>& group = groups_[block / kGroupSize].weights;
+    group = {block % kGroupSize == 0 ? *least : std::min(group.low, *least),
+             std::max(group.high, *most)};
+  }
+}
+
+template <class Sums>
+void UnevenMoves::offer_by_bounds(const Reader<Sums>& reader, BestMove& best) {
+  for (Sums* tally : {&reader.values, reader.mask}) {
+    if (tally == nullptr) continue;
+    tally->changed().for_each(
+        [&](Index block) { blocks_[block].stale = groups_[block / kGroupSize].stale = true; });
+    tally->changed().clear();
+  }
+  const auto read = [&](Index block) {
+    const Index first = block * kBlockSize;
+    const Index last = std::min(reader.size(), first + kBlockSize);
+    if (blocks_[block].stale) reader.summarize(first, blocks_[block]);
+    if (!reader.may_win(blocks_[block], first, last, best)) return;
+    for (Index element = first; element < last; ++element) reader.offer(element, best);
+  };
+  // A slice with nothing in it can only help a box that is not above the baseline.
+  const BlockSet& used = reader.values.used();
+  if (reader.outlook.sum > 0 && used.size_at_most() < groups_.size()) return used.for_each(read);
+  for (Index first = 0; first < blocks_.size(); first += kGroupSize) {
+    Block& group = groups_[first / kGroupSize];
+    const Index last = std::min(static_cast<Index>(blocks_.size()), first + kGroupSize);
+    for (Index block = first; group.stale && block < last; ++block) {
+      Block& own = blocks_[block];
+      if (own.stale) reader.summarize(block * kBlockSize, own);
+      if (block == first) group = {true, own.keys, 0, group.weights};
+      group.keys = {std::min(group.keys.low, own.keys.low),
+                    std::max(group.keys.high, own.keys.high)};
+      group.most_masked = std::max(group.most_masked, own.most_masked);
+    }
+    group.stale = false;
+    if (!reader.may_win(group, first * kBlockSize, last * kBlockSize, best)) continue;
+    for (Index block = first; block < last; ++block) read(block);
   }
 }
 
 void UnevenMoves::offer(const Outlook& outlook, SliceSums& values, SliceSums* mask,
                         const SliceBaseline* baseline, BestMove& best) {
-  const std::size_t mode = outlook.mode;
-  values.with(mode, [&](auto& sums) {
+  values.with(outlook.mode, [&](auto& sums) {
     using Sums = std::remove_reference_t<decltype(sums)>;
-    Sums* counts = mask != nullptr ? &mask->as<Sums>(mode) : nullptr;
-    for (Sums* tally : {&sums, counts}) {
-      if (tally == nullptr) continue;
-      tally->changed().for_each(
-          [&](Index block) { blocks_[block].stale = groups_[block / kGroupSize].stale = true; });
-      tally->changed().clear();
-    }
+    Sums* counts = mask != nullptr ? &mask->as<Sums>(outlook.mode) : nullptr;
     const Reader<Sums> reader{layout_, outlook, sums, counts, baseline};
-    const auto end_of = [&](Index block) {
-      return std::min(layout_.dim[mode], (block + 1) * kBlockSize);
-    };
-    const auto refresh = [&](Index block) {
-      if (blocks_[block].stale) reader.summarize(block * kBlockSize, end_of(block), blocks_[block]);
-    };
-    const auto read = [&](Index block) {
-      refresh(block);
-      for (const bool adds : {true, false}) {
-        if (!reader.may_win(blocks_[block], adds, best)) continue;
-        const double before = best.floor();
-        reader.offer(block * kBlockSize, end_of(block), adds, best);
-        if (best.floor() == before) reader.doubt(blocks_[block]);
-      }
-    };
-    // A slice with nothing in it can only help a box that is not above the baseline.
-    if (outlook.sum > 0 && sums.used().size_at_most() < kGroupSize + 2 * groups_.size()) {
-      sums.used().for_each(read);
-      return;
+    if (baseline != nullptr) return offer_by_bounds(reader, best);
+    if constexpr (std::is_same_v<Sums, Tally<std::int32_t>>) {
+      if (outlook.sum > 0) return reader.screen(loops_, best);
     }
-    for (Index first = 0; first < blocks_.size(); first += kGroupSize) {
-      Block& group = groups_[first / kGroupSize];
-      const Index last = std::min(static_cast<Index>(blocks_.size()), first + kGroupSize);
-      for (Index block = first; group.stale && block < last; ++block) refresh(block);
-      if (group.stale) reader.merge(&blocks_[first], blocks_.data() + last, group);
-      if (!reader.may_win(group, true, best) && !reader.may_win(group, false, best)) continue;
-      const double before = best.floor();
-      for (Index block = first; block < last; ++block) read(block);
-      if (best.floor() == before) reader.doubt(group);
-    }
+    for (Index element = 0; element < reader.size(); ++element) reader.offer(element, best);
   });
 }
 

@@ -29,7 +29,7 @@ class Lifter {
       : effects_(effects),
         standings_(standings),
         context_(context),
-        loops_(loops_for(context)),
+        loops_(loops_for(context.kernels.instructions)),
         strips_(context.team.size()) {}
 
   // Brings `table.taken` up to date for a box at `effect`, except for the retired overlaps.

@@ -1,0 +1,13 @@
+#include <cmath>
+
+#include "model/loops.h"
+
+#ifdef BOXCLUST_HAS_AVX
+
+BOXCLUST_BEGIN_TARGET(BOXCLUST_AVX512)
+#include "model/loops_body.h"
+
+const boxclust::Loops& boxclust::avx512_loops() { return LoopsOfWidth<64>::loops(); }
+BOXCLUST_END_TARGET
+
+#endif
