@@ -37,7 +37,7 @@ std::vector<Box> find_maxima(const Shifted& shifted, StartChoice& choice, bool g
   const Starts starts = choice.take(shifted, context.team);
   if (starts.size() == 0) return {};
   const Capped capped(shifted, kHeadroomForRounding, context.team);
-  return climb(ShiftedLayout(capped.shifted(), context.team), starts, grow, context);
+  return boxes_of(climb(ShiftedLayout(capped.shifted(), context.team), starts, {grow}, context));
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ std::vector<double> fit_all(const Tensor& tensor, Baseline::Kind baseline, const
   Team& team = context.team;
   const Shifted shifted(tensor, baseline, 0, team);
   const Starts starts(tensor, densest_cells(shifted, 200, team));
-  const std::vector<Box> maxima = climb(ShiftedLayout(shifted, team), starts, false, context);
+  const std::vector<Box> maxima = boxes_of(climb(ShiftedLayout(shifted, team), starts, {}, context));
   std::vector<double> figures = select_boxes(shifted, maxima, 50, Criterion::kBic, context).rss;
   for (const Family family :
        {Family::kFuzzy, Family::kBinomial, Family::kNegbin, Family::kGaussian}) {

@@ -40,8 +40,18 @@ class CellStore {
   // Gives every cell an offset, unless it has one.
   void add_offsets(float offset);
   void change_offsets(const ChangeOffset& change, Team& team);
-  // The cell at this position of the first copy.
-  Cell locate(std::size_t position) const;
+  // visit(cell, position) for the positions [from, to) of the first copy.
+  template <class Visit>
+  void for_each_cell(std::size_t from, std::size_t to, Visit visit) const {
+    Cell cell = locate(from);
+    for (std::size_t position = from; position < to; ++position) {
+      if (dense && position > from) next_tuple(cell, dim, kNoMode);
+      while (!dense && position >= copies[0].begin[cell[0] + 1]) ++cell[0];
+      for (std::size_t k = 1; !dense && k < dim.size(); ++k)
+        cell[k] = copies[0].others[position * (dim.size() - 1) + k - 1];
+      visit(cell, position);
+    }
+  }
 
   const std::vector<Index> dim;
   const Undirected undirected;
@@ -56,6 +66,7 @@ class CellStore {
   void fill_dense(const Tensor& tensor, const double* offsets, const Convert& convert, Team& team);
   void fill_slices(std::size_t mode, const Tensor& tensor, const double* offsets,
                    const Convert& convert, const Team& team);
+  Cell locate(std::size_t position) const;
   void read_entry(std::size_t mode, std::size_t position, Cell& cell) const;
 };
 

@@ -69,20 +69,22 @@ class Layer {
   const Index* end_below(std::size_t mode, Index element, Index limit) const;
 
   // visit(cell, value) for the cells outside the core that lie in the cross-section of the marked
-  // `box` and whose element of `target` is in [from, to).
+  // `box` and whose element of `target` is in [from, to). Tells how many entries it read.
   template <class Visit>
-  void for_each_crossing(const Box& box, const BoxMarks& marks, std::size_t target, Index from,
+  std::size_t for_each_crossing(const Box& box, const BoxMarks& marks, std::size_t target, Index from,
                          Index to, Visit visit) const {
     const std::size_t pivot = cheapest_pivot(box, target, from, to);
-    if (pivot == kNoMode) return;
+    if (pivot == kNoMode) return 0;
     const Slices& own = slices(pivot);
     const bool ordered = target == core_.lead && pivot != target;
     const Filter filter(marks, box.size(), pivot, target, from, to);
     std::array<const Index*, Filter::kBatch> kept;
     Cell cell{};
+    std::size_t read = 0;
     const auto scan = [&](Index element) {
       const Index* next = ordered ? end_below(pivot, element, from) : own.first(element);
       const Index* end = ordered ? end_below(pivot, element, to) : own.first(element + 1);
+      read += static_cast<std::size_t>(end - next);
       while (next != end) {
         const std::size_t count = filter.sift(next, end, kept.data());
         for (std::size_t k = 0; k < count; ++k) {
@@ -97,6 +99,7 @@ class Layer {
     } else {
       for (const Index element : box[pivot]) scan(element);
     }
+    return read / box.size();
   }
 
  private:

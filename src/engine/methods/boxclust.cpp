@@ -1,7 +1,10 @@
 #include "methods/boxclust.h"
 
+#include "core/sort.h"
+#include "data/thinned.h"
 #include "methods/fuzzy_boxes.h"
 #include "methods/likely_boxes.h"
+#include "search/refine/proposals.h"
 #include "search/select/selector.h"
 #include "test/busy_test.h"
 
@@ -14,11 +17,18 @@ using Kind = Baseline::Kind;
 // Interactions need a number for every cell, at 8 bytes a mode, and a table of weights each.
 constexpr double kMostCellsWithInteractions = 2e8;
 
+// For each unit of effort, a tensor that costs more than this to read is first searched in a
+// thinned copy, which costs a share of that, but no less than the least. Larger copies show fainter
+// boxes, and take longer.
+constexpr double kMostCostWithoutPreview = 6e5;
+constexpr double kPreviewShare = 1.0 / 12;
+constexpr double kLeastPreviewCost = 1e5;
+
 bool is_within_unit(const Margins& margins) { return margins.lowest >= 0 && margins.highest <= 1; }
 
 // Whether the fuzzy family is tried first. Unless it was asked for, margins call for another.
 bool starts_fuzzy(const ModelRequest& request, const Margins& margins, bool tested) {
-  const bool possible = is_within_unit(margins) && request.exposure == nullptr && !request.terms;
+  const bool possible = !request.settled && is_within_unit(margins) && request.exposure == nullptr && !request.terms;
   if (request.family == Family::kFuzzy && !possible)
     throw Error(
         "The fuzzy family needs values within [0, 1], and takes no formula as `baseline` and no "
@@ -28,6 +38,7 @@ bool starts_fuzzy(const ModelRequest& request, const Margins& margins, bool test
 }
 
 FamilyChoice settle_family(const ModelRequest& request, const Shifted& data) {
+  if (request.settled) return *request.settled;
   if (!request.family)
     return choose_family(data.tensor, data.margins, request.counted, request.exposure != nullptr);
   if (request.exposure != nullptr && request.family != Family::kPoisson &&
@@ -94,23 +105,73 @@ bool drop_busy_boxes(Findings& found, const Shifted& shifted, const Wanted& want
                      const Context& context) {
   const Summary& summary = found.summary;
   const std::vector<bool> passed =
-      are_more_than_busy(shifted, summary, *wanted.allowance, wanted.alpha, context);
+      are_more_than_busy(shifted, summary, wanted.preview.value_or(Preview()).cleared, *wanted.allowance, wanted.alpha, context);
   std::vector<Box> kept;
   double gain = 0;
   for (std::size_t k = 0; k < passed.size(); ++k) {
     if (passed[k]) kept.push_back(summary.boxes[k]);
-    gain += (passed[k] ? 1 : -1) * (summary.rss[k] - summary.rss[k + 1]);
+    if (passed[k]) gain += summary.rss[k] - summary.rss[k + 1];
   }
-  if (kept.size() == passed.size()) return true;
+  found.cleared = passed;
+  // A box may fail in a thinned copy for want of cells, so that decides nothing.
+  if (kept.size() == passed.size() || wanted.for_preview) return true;
+  const double share_left = gain / (summary.rss.front() - summary.rss.back());
   const Stop stop = summary.stop;
   found = remeasure(found, kept, shifted, context);
   found.summary.stop = stop == Stop::kPerfect ? Stop::kNoise : stop;
-  return gain > 0;
+  return share_left > 0.5;
+}
+
+std::optional<Preview> take_preview(const Shifted& data, ModelRequest request, const Wanted& wanted,
+                                    const Context& context) {
+  const Tensor& tensor = data.tensor;
+  const double cost = reading_cost(tensor);
+  if (cost <= kMostCostWithoutPreview * wanted.effort || wanted.max_boxes == 0) return std::nullopt;
+  // Runs and sizes would not carry over from a part of a mode.
+  const Constraints free(tensor.dim, tensor.undirected);
+  const Constraints& allowed = wanted.constraints;
+  std::vector<bool> whole;
+  for (std::size_t mode = 0; mode < tensor.modes(); ++mode) {
+    whole.push_back(allowed.is_contiguous(mode) || allowed.least[mode] != free.least[mode] ||
+                    allowed.most[mode] != free.most[mode]);
+  }
+  const std::optional<Box> kept = choose_elements(
+      tensor, data.margins, whole,
+      std::max(kPreviewShare * cost, kLeastPreviewCost * wanted.effort), draw_key(context.team));
+  if (!kept) return std::nullopt;
+  const Thinned thinned(tensor, request.exposure, *kept, context.team);
+  const Tensor& small = thinned.tensor();
+  bool any_observed = false;
+  for (std::size_t i = 0; i < small.stored && !any_observed; ++i)
+    any_observed = !std::isnan(small.value(i));
+  if (!any_observed) return std::nullopt;
+
+  Preview preview;
+  Wanted less = wanted;
+  less.for_preview = true;
+  less.constraints.dim = small.dim;
+  for (Index mode = 0; mode < tensor.modes(); ++mode) {
+    less.constraints.most[mode] = std::min(allowed.most[mode], small.dim[mode]);
+    if (small.dim[mode] < tensor.dim[mode] && allowed.is_free(mode))
+      preview.thinned_modes.push_back(mode);
+  }
+  request.exposure = thinned.exposure();
+  const Findings found = find_boxes(small, request, less, context);
+  for (std::size_t k = 0; k < found.summary.boxes.size(); ++k) {
+    Box box = found.summary.boxes[k];
+    for (std::size_t mode = 0; mode < box.size(); ++mode) {
+      for (Index& element : box[mode]) element = (*kept)[mode][element];
+    }
+    preview.boxes.push_back(
+        {std::move(box), found.expectation ? found.effects[k] : found.summary.excess[k]});
+    if (k < found.cleared.size() && found.cleared[k]) preview.cleared.push_back(preview.boxes[k]);
+  }
+  return preview;
 }
 
 }  // namespace
 
-Findings find_boxes(const Tensor& tensor, const ModelRequest& request, Wanted wanted,
+Findings find_boxes(const Tensor& tensor, ModelRequest request, Wanted wanted,
                     const Context& context) {
   Shifted data(tensor, Kind::kMean, 0, context.team);
   const Allowance allowance(tensor, data.margins, wanted.constraints, wanted.ordered);
@@ -118,15 +179,19 @@ Findings find_boxes(const Tensor& tensor, const ModelRequest& request, Wanted wa
   wanted.constraints.price_factor = allowance.price_factor();
   const bool tested = wanted.alpha < 1;
   if (starts_fuzzy(request, data.margins, tested)) {
+    wanted.preview = take_preview(data, request, wanted, context);
     data.baseline = Baseline(request.baseline.value_or(Kind::kMean), request.number, data.margins);
     const bool against_busy =
         tested && (request.family ? request.baseline == Kind::kIndependence : !request.baseline);
-    std::optional<Findings> found =
-        find_fuzzy_boxes(data, wanted, against_busy && !request.family, context);
+    const bool may_be_busy = !wanted.for_preview && against_busy && !request.family &&
+        (!wanted.preview || wanted.preview->cleared.empty());
+    std::optional<Findings> found = find_fuzzy_boxes(data, wanted, may_be_busy, context);
     if (found &&
         (!against_busy || drop_busy_boxes(*found, data, wanted, context) || request.family))
       return *found;
   }
+  request.settled = settle_family(request, data);
+  wanted.preview = take_preview(data, request, wanted, context);
   return with_likelihood(request, data, context, [&](Likelihood& likelihood) {
     return find_likely_boxes(likelihood, data, wanted);
   });

@@ -20,9 +20,11 @@ struct ModelRequest {
   // What the tensor knows of its own making. `exposure` is null or a number for each stored cell.
   bool counted = false;
   const double* exposure = nullptr;
+  // Set once the family is known not to be fuzzy. A thinned copy keeps that of the whole tensor.
+  std::optional<FamilyChoice> settled = std::nullopt;
 };
 
-Findings find_boxes(const Tensor& tensor, const ModelRequest& request, Wanted wanted,
+Findings find_boxes(const Tensor& tensor, ModelRequest request, Wanted wanted,
                     const Context& context);
 
 // Fits the given boxes, in their order. With nothing else said, values within [0, 1] are fuzzy.

@@ -12,6 +12,15 @@
 
 namespace boxclust {
 
+// The boxes of a thinned copy of a large tensor, in the tensor's own elements.
+struct Preview {
+  // In the fuzzy family, an effect is in the data's units.
+  std::vector<Fitted> boxes;
+  // Those of them that were tested, and are more than busy.
+  std::vector<Fitted> cleared;
+  Elements thinned_modes;
+};
+
 struct Wanted {
   std::size_t max_boxes;
   double alpha;
@@ -21,6 +30,9 @@ struct Wanted {
   Elements ordered;
   // Set by find_boxes(), once it has seen the data.
   const Allowance* allowance = nullptr;
+  std::optional<Preview> preview = std::nullopt;
+  // Whether these findings will be the preview of a larger tensor.
+  bool for_preview = false;
 };
 
 struct Findings {
@@ -28,6 +40,8 @@ struct Findings {
   Summary summary;
   // The logarithm of each box's bound, which may pass 0. The p-value is its exponential, up to 1.
   std::vector<double> log_p;
+  // In a preview, busy boxes stay, and this tells which are more than that.
+  std::vector<bool> cleared;
   // The rest is empty for the fuzzy family.
   std::optional<Expectation> expectation;
   std::vector<double> effects;

@@ -1,8 +1,8 @@
 #include "methods/fuzzy_boxes.h"
 
+#include "data/thinned.h"
 #include "model/capped.h"
 #include "model/fuzzy_model.h"
-#include "model/measure.h"
 #include "search/climb/climber.h"
 #include "search/refine/search.h"
 #include "search/refine/small_boxes.h"
@@ -14,52 +14,62 @@ namespace boxclust {
 namespace {
 
 constexpr double kStarts = 100;
-// Members that all the climbs of a rugged tensor may hold between them.
+// Members that all the climbs of a rugged tensor may hold between them, up to so many elements.
 constexpr double kRuggedMembers = 8e5;
+constexpr double kRuggedElements = 2e4;
+// A climb takes in one member at a time, and past this many the search is far quicker at it. Where
+// large boxes are known from a preview, or moves are dear, it hands over sooner.
+constexpr std::size_t kMostClimbed = 4000;
+constexpr std::size_t kMostClimbedIfDear = 400;
+// For each unit of effort, a search may do this much work, or read its tensor so many times if that
+// is more. More work fits a little better.
+constexpr double kWork = 1.5e8;
+constexpr double kWorkOfPreview = 4e7;
+constexpr double kReadings = 4;
 
 // Where most climbs end apart, a faint box is reached from only a few of its cells, so many more
 // climbs are needed.
-std::vector<Box> find_maxima(const Shifted& shifted, const ShiftedLayout& layout, double effort,
-                             const Context& context) {
+std::vector<Maximum> find_maxima(const Shifted& shifted, const ShiftedLayout& layout,
+                                 const Wanted& wanted, const Context& context) {
+  const bool dear = wanted.preview || layout.mask || layout.baseline;
   const auto climb_from = [&](double count) {
     const Starts starts(shifted.tensor,
                         densest_cells(shifted, static_cast<std::size_t>(count), context.team));
-    return climb(layout, starts, false, context);
+    return climb(layout, starts, {false, dear ? kMostClimbedIfDear : kMostClimbed}, context);
   };
   // With unobserved cells, each move of a climb reads most elements, and maxima are only prospects
   // here.
   const double elements = std::accumulate(layout.dim.begin(), layout.dim.end(), 0.0);
   const double starts =
-      std::ceil(kStarts * effort * (layout.mask ? std::min(1.0, 2500 / elements) : 1));
-  std::vector<Box> maxima = climb_from(starts);
+      std::ceil(kStarts * wanted.effort * (layout.mask ? std::min(1.0, 2500 / elements) : 1));
+  std::vector<Maximum> maxima = climb_from(starts);
   if (!shifted.tensor.dense() || 4 * static_cast<double>(maxima.size()) < starts) return maxima;
   double members = 0;
-  for (const Box& box : maxima) {
-    for (const Elements& side : box) members += static_cast<double>(side.size());
+  for (const Maximum& maximum : maxima) {
+    for (const Elements& side : maximum.box) members += static_cast<double>(side.size());
   }
+  // A preview with boxes was not short of starts, and a move costs as much as the modes are long.
+  if (wanted.for_preview || (wanted.preview && !wanted.preview->boxes.empty())) return maxima;
   const double more =
-      effort * std::min(kRuggedMembers * static_cast<double>(maxima.size()) / members,
-                        static_cast<double>(shifted.tensor.stored) / 32);
+      wanted.effort * std::min(kRuggedMembers * std::min(1.0, kRuggedElements / elements) *
+                                   static_cast<double>(maxima.size()) / members,
+                               static_cast<double>(shifted.tensor.stored) / 32);
   return more > 2 * starts ? climb_from(more) : maxima;
 }
 
 // The maxima that best pay for their members.
-std::vector<Proposal> best_prospects(const Shifted& shifted, const ShiftedLayout& layout,
-                                     const std::vector<Box>& maxima, const Prices& prices,
-                                     std::size_t count, Team& team) {
-  const std::vector<BoxMeasure> measures =
-      measure_boxes(shifted, CellIndex(shifted.tensor, maxima, team), maxima, team);
+std::vector<Proposal> best_prospects(const ShiftedLayout& layout,
+                                     const std::vector<Maximum>& maxima, const Prices& prices,
+                                     std::size_t count) {
   std::vector<std::pair<double, std::size_t>> order;
-  for (std::size_t k = 0; k < maxima.size(); ++k) {
-    const double gain = measures[k].gain() * layout.scale * layout.scale;
-    order.emplace_back(prices.of_box(maxima[k]) - gain, k);
-  }
+  for (std::size_t k = 0; k < maxima.size(); ++k)
+    order.emplace_back(prices.of_box(maxima[k].box) - maxima[k].power, k);
   std::sort(order.begin(), order.end());
   order.resize(std::min(order.size(), count));
   std::vector<Proposal> prospects;
   prospects.reserve(order.size());
   for (const auto& [loss, k] : order)
-    prospects.push_back({layout.to_ranks(maxima[k]), measures[k].excess() * layout.scale, k});
+    prospects.push_back({layout.to_ranks(maxima[k].box), maxima[k].effect, k});
   return prospects;
 }
 
@@ -68,23 +78,34 @@ struct Beginning {
   Beginning(const Shifted& data, const Wanted& wanted, const Context& context)
       : model(data, wanted.constraints, context.team),
         key(draw_key(context.team)),
-        maxima(find_maxima(data, model.layout, wanted.effort, context)) {}
+        maxima(find_maxima(data, model.layout, wanted, context)) {}
 
   FuzzyModel model;
   std::uint64_t key;
-  std::vector<Box> maxima;
+  std::vector<Maximum> maxima;
 };
 
-void run(Search& search, const Beginning& from, std::size_t max_boxes, double effort,
-         const Context& context) {
-  search.improve(max_boxes, effort,
-                 best_prospects(from.model.shifted, from.model.layout, from.maxima, search.prices(),
-                                2 * max_boxes + 24, context.team));
+void run(Search& search, const Beginning& from, const Wanted& wanted, const Context& context) {
+  const std::size_t max_boxes = wanted.max_boxes;
+  const double effort = wanted.effort;
+  const double reading = reading_cost(from.model.shifted.tensor);
+  search.allow_work(
+      effort * std::max(wanted.for_preview ? kWorkOfPreview : kWork, kReadings * reading), reading);
+  if (wanted.preview) {
+    std::vector<Fitted> boxes = wanted.preview->boxes;
+    for (Fitted& fitted : boxes)
+      fitted = {from.model.layout.to_ranks(fitted.box), fitted.effect * from.model.layout.scale};
+    search.restart(search.extend(std::move(boxes), wanted.preview->thinned_modes));
+  }
+  if (search.boxes().size() == max_boxes && search.is_spent()) return;
+  search.improve(
+      max_boxes, effort,
+      best_prospects(from.model.layout, from.maxima, search.prices(), 2 * max_boxes + 24));
   // Stepwise selection can undo a large first box that the search is stuck with. It takes no heed
   // of prices or of constraints, so it is a rival only without them.
   if (search.priced() || from.model.constraints.restricts()) return;
   const Summary published =
-      select_boxes(from.model.shifted, from.maxima, max_boxes, Criterion::kRss, context);
+      select_boxes(from.model.shifted, boxes_of(from.maxima), max_boxes, Criterion::kRss, context);
   if (from.model.to_loss(published.rss.back()) * from.model.constraints.undirected.copies() >=
       search.loss())
     return;
@@ -109,14 +130,16 @@ Passed passing(const Findings& result, double alpha) {
 
 Findings search_and_test(const Beginning& beginning, const Wanted& wanted, bool& cut_short,
                          const Context& context) {
-  const auto& [max_boxes, alpha, effort, constraints, ordered, allowance] = wanted;
+  const std::size_t max_boxes = wanted.max_boxes;
+  const double alpha = wanted.alpha;
+  const double effort = wanted.effort;
   const Shifted& shifted = beginning.model.shifted;
   const FuzzyModel& model = beginning.model;
   Search search(model, alpha < 1, beginning.key, context);
-  run(search, beginning, max_boxes, effort, context);
+  run(search, beginning, wanted, context);
 
   Findings result;
-  Significance significance(shifted, *allowance, context.team);
+  Significance significance(shifted, *wanted.allowance, context.team);
   const auto test = [&](const std::vector<Box>& boxes, double kept_below) {
     result.summary = rank_boxes(shifted, boxes, context);
     result.log_p = significance.test(result.summary, kept_below);
@@ -145,14 +168,14 @@ Findings search_and_test(const Beginning& beginning, const Wanted& wanted, bool&
     }
   };
   keep_passing();
-  if (!search.priced()) return result;
+  if (!search.priced() || wanted.for_preview) return result;
 
   std::vector<Fitted> kept = model.to_model(passed.boxes, passed.excess);
   for (std::size_t k = 0; k < kept.size(); ++k)
     kept[k].gain = model.to_loss(result.summary.rss[k] - result.summary.rss[k + 1]) *
-                   constraints.undirected.copies();
+                   wanted.constraints.undirected.copies();
   const SmallBoxes small =
-      add_small_boxes(model, search.prices(), std::move(kept), max_boxes, alpha, effort, context);
+      add_small_boxes(model, search, std::move(kept), max_boxes, alpha, effort, context);
   cut_short = small.cut_short;
   if (small.boxes) {
     const Findings before = result;
@@ -161,10 +184,11 @@ Findings search_and_test(const Beginning& beginning, const Wanted& wanted, bool&
     if (result.log_p.size() < before.log_p.size()) result = before;
   }
   // Prices are near the test's own, but not the same. Before saying that all is noise, the search
-  // of `alpha = 1` gets its turn, so that the two never disagree on that.
-  if (result.log_p.empty()) {
+  // of `alpha = 1` gets its turn, so that the two do not disagree on that. In a large tensor it
+  // would only fill up with large boxes of noise.
+  if (result.log_p.empty() && !wanted.preview && !search.is_spent()) {
     Search unpriced(model, false, beginning.key, context);
-    run(unpriced, beginning, max_boxes, effort, context);
+    run(unpriced, beginning, wanted, context);
     passed = test(model.to_tensor(unpriced.boxes()), 1);
     keep_passing();
   }
@@ -194,7 +218,7 @@ std::optional<Findings> find_fuzzy_boxes(const Shifted& shifted, const Wanted& w
     const Capped capped(shifted, wanted.alpha < 1 ? kHeadroomForTest : kHeadroomForRounding,
                         context.team);
     const Beginning beginning(capped.shifted(), wanted, context);
-    if (may_give_up && are_plainly_busy(capped.shifted(), beginning.maxima, *wanted.allowance,
+    if (may_give_up && are_plainly_busy(capped.shifted(), boxes_of(beginning.maxima), *wanted.allowance,
                                         wanted.alpha, context))
       return std::nullopt;
     result = search_and_test(beginning, wanted, cut_short, context);

@@ -1,7 +1,7 @@
 #include "methods/likely_boxes.h"
 
+#include "data/thinned.h"
 #include "model/likelihood_model.h"
-#include "model/measure.h"
 #include "search/refine/search.h"
 #include "search/refine/small_boxes.h"
 #include "test/likelihood_test.h"
@@ -28,6 +28,12 @@ constexpr double kLeastShaking = 0.25;
 // out more true members than false ones.
 constexpr double kMemberDiscount = 0.8;
 
+// For each unit of effort, a search may do this much work, or read its tensor so many times if that
+// is more. One that starts from a preview, or is for one, needs less. More finds fainter boxes.
+constexpr double kWork = 3e8;
+constexpr double kWorkWithPreview = 2e7;
+constexpr double kReadings = 4;
+
 // Boxes in the order in which they were taken, with the margins refitted after each.
 class Sequence {
  public:
@@ -36,12 +42,16 @@ class Sequence {
     deviances.push_back(deviance());
   }
 
-  void add(const Fitted& box) {
+  // `joint` is the box's effect where the margins were fitted beside it, which is where the rounds
+  // here lead. A large tensor gets too few of them to arrive.
+  void add(const Fitted& box, double joint) {
     boxes.push_back(box);
+    if (likelihood_->store().size > kCellsPerBox && joint / box.effect > 1)
+      boxes.back().effect = joint;
     // A large box trades off with the margins, and takes more rounds to settle.
     const double share =
         count_cells(box.box, {}) / count_cells(whole_box(likelihood_->store().dim), {});
-    const std::size_t needed = share > kLargeShare ? kRoundsForLarge : share > kSmallShare ? 2 : 1;
+    const std::size_t needed = share > kLargeShare ? kRoundsForLarge : share > kSmallShare && likelihood_->store().size < kManyCells ? 2 : 1;
     fitter_->fit(
         boxes,
         std::max(needed, std::min(kRoundsForLarge, kCellsPerBox / (likelihood_->store().size + 1))),
@@ -65,6 +75,8 @@ class Sequence {
   static constexpr std::size_t kRoundsForLarge = 8;
   // A small tensor can afford those rounds for every box.
   static constexpr std::size_t kCellsPerBox = 200000;
+  // In a large one, what a round leaves is a tiny share of the deviance.
+  static constexpr std::size_t kManyCells = 1000000;
 
   double deviance() const {
     // Floats leave about this much in each cell of an exact fit.
@@ -91,7 +103,12 @@ Sequence test_in_turn(Likelihood& likelihood, MarginFitter& fitter, std::vector<
   LikelihoodTest test(likelihood, fitter, *wanted.allowance);
   Sequence tested(likelihood, fitter);
   const auto gains_less = [](const Fitted& a, const Fitted& b) { return a.gain < b.gain; };
-  for (Fitted& box : left) fitter.fit_alone(box, {});
+  const auto joint_effect = [given = left](const Fitted& box) {
+    const auto same = std::find_if(given.begin(), given.end(),
+                                   [&](const Fitted& other) { return other.box == box.box; });
+    return same != given.end() ? same->effect : box.effect;
+  };
+  fitter.fit_each_alone(left, {});
   for (std::size_t fresh = left.size(); !left.empty() && tested.log_p.size() < wanted.max_boxes;) {
     // The last `fresh` boxes were measured since one was kept.
     const auto best = std::max_element(left.begin(), left.end(), gains_less);
@@ -105,7 +122,7 @@ Sequence test_in_turn(Likelihood& likelihood, MarginFitter& fitter, std::vector<
     const double log_p = test.log_bound(left.back(), tested.boxes, wanted.alpha);
     --fresh;
     if (wanted.alpha < 1 ? log_p <= std::log(wanted.alpha) : left.back().gain > 0) {
-      tested.add(left.back());
+      tested.add(left.back(), joint_effect(left.back()));
       tested.log_p.push_back(log_p);
       team.report(tested.log_p.size());
       fresh = 0;
@@ -126,6 +143,32 @@ Sequence test_in_turn(Likelihood& likelihood, MarginFitter& fitter, std::vector<
   return tested;
 }
 
+// The observed cells of each box and the total of their values, as the user gave them.
+std::vector<Mass> total_values(const Tensor& tensor, const std::vector<Fitted>& boxes, Team& team) {
+  if (boxes.empty()) return {};
+  Cover cover(tensor.dim);
+  cover.assign(boxes);
+  const std::size_t step = std::max(kCellsPerJob, tensor.stored / 64);
+  std::vector<std::vector<Mass>> parts(round_up(tensor.stored, step) / step);
+  team.for_ranges(tensor.stored, step, [&](std::size_t from, std::size_t to, std::size_t) {
+    std::vector<Mass>& own = parts[from / step] = std::vector<Mass>(boxes.size());
+    tensor.for_each_stored(from, to, [&](const Cell& cell, double value) {
+      cover.for_each_crossed(cell, kNoMode, [&](std::size_t box) {
+        own[box].sum += std::isnan(value) ? 0 : value;
+        own[box].count += (std::isnan(value) ? 0 : 1) - (tensor.absent_is_zero ? 1 : 0);
+      });
+    });
+  });
+  std::vector<Mass> totals;
+  for (const Fitted& fitted : boxes) {
+    Mass total{0, tensor.absent_is_zero ? count_cells(fitted.box, tensor.undirected) : 0};
+    for (const std::vector<Mass>& part : parts)
+      total = {total.sum + part[totals.size()].sum, total.count + part[totals.size()].count};
+    totals.push_back(total);
+  }
+  return totals;
+}
+
 Findings describe(Likelihood& likelihood, const Shifted& shifted, Sequence sequence) {
   sequence.settle();
   const std::vector<Fitted>& boxes = sequence.boxes;
@@ -138,18 +181,19 @@ Findings describe(Likelihood& likelihood, const Shifted& shifted, Sequence seque
   const Units& units = found.expectation->units;
   Summary& summary = found.summary;
   for (const Fitted& fitted : boxes) summary.boxes.push_back(fitted.box);
-  const std::vector<BoxMeasure> measures =
-      measure_boxes(shifted, CellIndex(tensor, summary.boxes, team), summary.boxes, team);
+  const std::vector<Mass> totals = total_values(tensor, boxes, team);
   const Cover cover(tensor.dim);
+  std::vector<Answers> fits(boxes.size());
+  team.for_each(boxes.size(), [&](std::size_t k, std::size_t worker) {
+    fits[k] = likelihood.walker(worker).sum_box(Question::kFit, 0, boxes[k].box, cover, kNoBox);
+  });
   for (std::size_t k = 0; k < boxes.size(); ++k) {
-    const Answers sums =
-        likelihood.walker(0).sum_box(Question::kFit, 0, boxes[k].box, cover, kNoBox);
-    const double density =
-        measures[k].area > 0 ? measures[k].total / measures[k].area : kUnobserved;
+    const Answers& sums = fits[k];
+    const double density = totals[k].count > 0 ? totals[k].sum / totals[k].count : kUnobserved;
     const double difference = (sums[kValue] - sums[kBaselineMean]) / sums[kObserved] * units.unit;
     const double ratio = units.logged ? std::exp(difference) : sums[kValue] / sums[kBaselineMean];
     const bool as_ratio = units.logged || !found.expectation->adds();
-    summary.area.push_back(measures[k].area / copies);
+    summary.area.push_back(totals[k].count / copies);
     summary.density.push_back(density);
     summary.excess.push_back(units.logged ? density - density / ratio : difference);
     found.contrasts.push_back(as_ratio ? ratio : difference);
@@ -170,6 +214,9 @@ class LikelySearch {
         search_(model_, wanted.alpha < 1, draw_key(likelihood.context.team), likelihood.context) {}
 
   Findings run(const Shifted& shifted) {
+    cost_ = reading_cost(shifted.tensor);
+    const double work = wanted_.preview || wanted_.for_preview ? kWorkWithPreview : kWork;
+    search_.allow_work(wanted_.effort * std::max(work, kReadings * cost_), cost_);
     Findings found = describe(likelihood_, shifted, search_and_test());
     say_why_it_stopped(found.summary, wanted_, cut_short_);
     return found;
@@ -178,22 +225,23 @@ class LikelySearch {
  private:
   Sequence search_and_test() {
     if (wanted_.max_boxes == 0) return test({});
-    start_flat();
-    grow();
+    const std::size_t previewed = wanted_.preview ? start_from(*wanted_.preview) : 0;
+    if (!wanted_.preview) start_flat();
+    if (previewed < wanted_.max_boxes) grow();
     // Only the boxes that pass are worth more work. They were fitted beside those that go.
-    std::vector<Fitted> kept = test(search_.boxes()).boxes;
-    resume(kept);
-    if (!kept.empty())
+    std::vector<Fitted> kept = search_.boxes();
+    if (!wanted_.preview || (kept.size() > previewed && !search_.is_spent())) resume(kept = test(kept).boxes);
+    if (!kept.empty() && !search_.is_spent())
       search_.improve(
           wanted_.max_boxes,
           wanted_.effort * std::clamp(kCellsToShake / static_cast<double>(likelihood_.store().size),
                                       kLeastShaking, 1.0),
           {});
-    for (std::size_t before = 0; before != search_.boxes().size(); search_.simplify())
+    for (std::size_t before = previewed; before != search_.boxes().size(); search_.simplify())
       before = search_.boxes().size();
     std::vector<Fitted> boxes = search_.boxes();
-    if (wanted_.alpha < 1) {
-      SmallBoxes small = add_small_boxes(model_, search_.prices(), boxes, wanted_.max_boxes,
+    if (wanted_.alpha < 1 && !wanted_.for_preview) {
+      SmallBoxes small = add_small_boxes(model_, search_, boxes, wanted_.max_boxes,
                                          wanted_.alpha, wanted_.effort, likelihood_.context);
       cut_short_ = small.cut_short;
       if (small.boxes) boxes = std::move(*small.boxes);
@@ -201,7 +249,7 @@ class LikelySearch {
     if (boxes.empty()) return test({});
     if (!likelihood_.expectation().adds()) model_.discount_members(kMemberDiscount);
     resume(boxes);
-    resume(search_.boxes());
+    if (!search_.is_spent()) resume(search_.boxes());
     // Members that joined at a discount must not cost a box its place.
     Sequence tested = test(search_.boxes(), boxes);
     if (!tested.boxes.empty() || kept.empty()) return tested;
@@ -218,6 +266,13 @@ class LikelySearch {
     fitter_.free_spreads();
     fitter_.reset();
     return {likelihood_, fitter_};
+  }
+
+  // Tells how many of the boxes stay.
+  std::size_t start_from(const Preview& preview) {
+    std::vector<Fitted> boxes = search_.extend(preview.boxes, preview.thinned_modes);
+    if (!boxes.empty()) resume(std::move(boxes));
+    return search_.boxes().size();
   }
 
   // Large boxes on even margins make those look uneven, and hide behind them. So a few are first
@@ -269,15 +324,18 @@ class LikelySearch {
 
   void grow() {
     Team& team = likelihood_.context.team;
-    const double cells = static_cast<double>(likelihood_.store().size);
+    const double cells = std::max(cost_, static_cast<double>(likelihood_.store().size));
     const auto starts = static_cast<std::size_t>(
         std::ceil(wanted_.effort * std::clamp(kCellsPerRound / cells, kFewestStarts, kMostStarts)));
     const std::size_t room = wanted_.max_boxes + wanted_.max_boxes / 4 + 1;
     const std::size_t at_once = room / kRoundsToFill + 1;
     team.begin_stage("Searching", 0);
-    for (std::size_t idle = 0, largest = 0, round = 0; idle < kIdleRounds; ++round) {
+    for (std::size_t idle = 0, largest = search_.boxes().size(), round = 0; idle < kIdleRounds; ++round) {
       team.report(round);
       if (search_.explore(starts, starts / 4, at_once, room) > 0) resume(search_.boxes());
+      // A preview has missed nothing if the first round beside it finds nothing.
+      if (round == 0 && wanted_.preview && search_.is_spent() && search_.boxes().size() <= largest)
+        return;
       idle = search_.boxes().size() > largest ? 0 : idle + 1;
       largest = std::max(largest, search_.boxes().size());
     }
@@ -288,6 +346,7 @@ class LikelySearch {
   MarginFitter fitter_;
   LikelihoodModel model_;
   Search search_;
+  double cost_ = 0;
   bool cut_short_ = false;
 };
 
@@ -313,7 +372,7 @@ Findings fit_likely_boxes(Likelihood& likelihood, const Shifted& shifted,
   fitter.settle(boxes);
   fitter.reset_margins();
   Sequence sequence(likelihood, fitter);
-  for (const Fitted& fitted : boxes) sequence.add(fitted);
+  for (const Fitted& fitted : boxes) sequence.add(fitted, fitted.effect);
   return describe(likelihood, shifted, std::move(sequence));
 }
 

@@ -1,6 +1,7 @@
 #include "model/cell_walker.h"
 
 #include "core/sort.h"
+#include "core/vectors.h"
 
 namespace boxclust {
 
@@ -9,6 +10,11 @@ namespace {
 constexpr std::size_t kHalfBits = 32;
 // Floats add up this many fibers before their sum moves to a double. More would lose digits.
 constexpr std::size_t kFibersPerSum = 64;
+// What the other steps cost beside answering one entry, which is the unit of work.
+constexpr std::size_t kWorkPerSlice = 6;
+constexpr std::size_t kWorkPerElement = 12;
+constexpr std::size_t kSiftsPerWork = 4;
+constexpr std::size_t kFiberCellsPerWork = 4;
 
 }  // namespace
 
@@ -21,7 +27,8 @@ CellWalker::CellWalker(const CellStore& store, const Expectation& expectation,
       zeros_(grid, store.undirected, context),
       marks_(store.dim),
       sums_(*std::max_element(store.dim.begin(), store.dim.end())),
-      listed_(*std::max_element(store.dim.begin(), store.dim.end())) {}
+      listed_(*std::max_element(store.dim.begin(), store.dim.end())),
+      met_(*std::max_element(store.dim.begin(), store.dim.end())) {}
 
 void CellWalker::begin(Question question, double effect, const Box& box, std::size_t mode,
                        const Cover& cover, std::size_t skip) {
@@ -102,6 +109,7 @@ void CellWalker::walk_fibers(const Box& box, std::size_t mode, Index from, Index
                    scaled ? expectation_.scales[mode].data() : nullptr, scale, nullptr, nullptr,
                    crossings_.data(), crossings_.size(), from, to - from},
                   batch_.answers.data(), kStride);
+    work_ += kWorkPerSlice + (to - from) / kFiberCellsPerWork;
     use(cell);
   } while (next_tuple(at, sizes, mode));
 }
@@ -139,103 +147,218 @@ void CellWalker::sum_fibers(const Box& box, std::size_t mode, bool outsiders) {
   std::iota(elements_.begin(), elements_.end(), Index{0});
 }
 
-// Answers the stored cells of the box a batch at a time, and calls use(their number) after each. In
-// `open_mode`, if that is a mode, a cell may have any element. key(mode, element) adds to its key.
-template <class Key, class Use>
-void CellWalker::walk_entries(const Box& box, std::size_t open_mode, Key key, Use use) {
-  const std::size_t pivot = cheapest_mode(box.size(), [&](std::size_t mode) {
-    return mode == open_mode ? store_.size + 1 : count_listed(box[mode], store_.copies[mode].begin);
+// The mode whose members have the fewest entries, of those that are not `open_mode`.
+std::size_t CellWalker::choose_pivot(const Box& box, std::size_t open_mode,
+                                     std::size_t preferred) const {
+  return cheapest_mode(box.size(), [&](std::size_t mode) {
+    if (mode == open_mode) return ~std::size_t{0};
+    return 2 * count_listed(box[mode], store_.copies[mode].begin) + (mode == preferred ? 0 : 1);
   });
+}
+
+// Appends to the batch `count` entries of the slice of `element`. The i-th is at position(i).
+template <class Count, class Position>
+void CellWalker::gather(Count modes, std::size_t pivot, Index element, std::size_t count,
+                        Position position) {
   const CellStore::Copy& copy = store_.copies[pivot];
+  const std::size_t width = modes - 1;
+  const auto other = [pivot](std::size_t k) { return k < pivot ? k : k + 1; };
+  const std::size_t first = batch_.count;
+  const auto combine_into = [&](auto& out, const std::vector<std::vector<float>>& by_element,
+                                auto combine) {
+    std::array<const float*, kMaxModes> tables;
+    for (std::size_t k = 0; k < width; ++k) tables[k] = by_element[other(k)].data();
+    const float own = by_element[pivot][element];
+    const Index* others = copy.others.data();
+    const float* values = copy.values.data();
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t at = position(i);
+      float combined = own;
+      for (std::size_t k = 0; k < width; ++k)
+        combined = combine(combined, tables[k][others[at * width + k]]);
+      out[first + i] = combined;
+      batch_.values[first + i] = values[at];
+      batch_.positions[first + i] = static_cast<Index>(at);
+    }
+  };
   const bool adds = expectation_.adds();
-  const bool held = holds_.any();
-  std::size_t count = 0;
+  if (adds) {
+    combine_into(batch_.weights, expectation_.weights, std::plus<>());
+    combine_into(batch_.scales, expectation_.scales, std::multiplies<>());
+  } else {
+    combine_into(batch_.weights, expectation_.weights, std::multiplies<>());
+  }
+  for (std::size_t i = 0; store_.has_offsets && i < count; ++i) {
+    float& weight = batch_.weights[first + i];
+    weight = adds ? weight + copy.offsets[position(i)] : weight * copy.offsets[position(i)];
+  }
+  batch_.count += count;
+  batch_.stretches[batch_.stretch_count++] = {element, static_cast<Index>(batch_.count)};
+  if (!holds_.any()) return;
+
+  const Word* own = cover_->of(pivot, element);
+  const std::size_t words = holds_.words();
+  std::array<const Word*, kMaxModes> tables;
+  for (std::size_t k = 0; k < width; ++k) tables[k] = cover_->of(other(k), 0);
+  const auto hold_each = [&](auto hold_of) {
+    for (std::size_t i = 0; i < count; ++i) {
+      const Hold hold = hold_of(&copy.others[position(i) * width]);
+      batch_.firsts[first + i] = hold.first;
+      batch_.seconds[first + i] = hold.second;
+    }
+  };
+  const auto shared = [&, relevant = own[0] & holds_.relevant()[0]](const Index* others) {
+    Word bits = relevant;
+    for (std::size_t k = 0; k < width; ++k) bits &= tables[k][others[k]];
+    return bits;
+  };
+  if (!holds_.any_of(own)) {
+    std::fill_n(&batch_.firsts[first], count, 0);
+    std::fill_n(&batch_.seconds[first], count, 0);
+  } else if (words > 1) {
+    hold_each([&](const Index* others) {
+      return holds_.of(holds_.find([&](std::size_t word) {
+        Word bits = own[word];
+        for (std::size_t k = 0; k < width; ++k) bits &= tables[k][others[k] * words + word];
+        return bits;
+      }));
+    });
+  } else if (adds) {
+    hold_each([&](const Index* others) { return holds_.of_word<true>(shared(others)); });
+  } else {
+    hold_each([&](const Index* others) { return holds_.of_word<false>(shared(others)); });
+  }
+}
+
+// Answers the stored cells of the box a batch at a time, and calls use() after each. In
+// `open_mode`, if that is a mode, a cell may have any element.
+template <class Use>
+void CellWalker::walk_entries(const Box& box, std::size_t pivot, std::size_t open_mode, Use use) {
+  const CellStore::Copy& copy = store_.copies[pivot];
+  batch_.count = batch_.stretch_count = 0;
   const auto flush = [&] {
     team_.check();
     for (std::size_t k = 0; k < kAnswers; ++k)
-      std::fill_n(&batch_.answers[k * kStride], count + kFloatPadding, 0);
+      std::fill_n(&batch_.answers[k * kStride], batch_.count + kFloatPadding, 0);
     loops_.answer(query_,
-                  {batch_.values.data(), batch_.weights.data(), adds ? 0.0F : 1.0F, nullptr,
-                   batch_.scales.data(), 1, held ? batch_.firsts.data() : nullptr,
-                   batch_.seconds.data(), nullptr, 0, 0, count},
+                  {batch_.values.data(), batch_.weights.data(), expectation_.adds() ? 0.0F : 1.0F,
+                   nullptr, batch_.scales.data(), 1, holds_.any() ? batch_.firsts.data() : nullptr,
+                   batch_.seconds.data(), nullptr, 0, 0, batch_.count},
                   batch_.answers.data(), kStride);
-    use(std::exchange(count, 0));
+    use();
+    work_ += batch_.count + kWorkPerSlice * batch_.stretch_count;
+    batch_.count = batch_.stretch_count = 0;
   };
-  const auto other = [pivot](std::size_t k) { return k < pivot ? k : k + 1; };
   // A mode that the box has whole, or that is open, needs no marks.
-  std::array<const Index*, kMaxModes> marks{};
-  std::array<const float*, kMaxModes> weights{};
-  for (std::size_t k = 0; k + 1 < box.size(); ++k) {
-    weights[k] = expectation_.weights[other(k)].data();
-    if (other(k) == open_mode || box[other(k)].size() == store_.dim[other(k)]) continue;
-    marks[k] = marks_.of(other(k));
-    for (const Index element : box[other(k)]) marks_.set(other(k), element, 0);
+  Elements marked = count_up_to(box.size());
+  keep_if(marked, [&](Index mode) {
+    return mode != pivot && mode != open_mode && box[mode].size() < store_.dim[mode];
+  });
+  for (const Index mode : marked) {
+    for (const Index element : box[mode]) marks_.set(mode, element, 0);
   }
+  std::array<Index, kBatch> inside;
+  const auto sift = [&, width = box.size() - 1](std::size_t from, std::size_t count) {
+    work_ += count / kSiftsPerWork;
+    for (const Index mode : marked) {
+      const Index* marks = marks_.of(mode);
+      const Index* others = &copy.others[mode < pivot ? mode : mode - 1];
+      const std::size_t listed = std::exchange(count, 0);
+      for (std::size_t i = 0; i < listed; ++i) {
+        const std::size_t at = mode == marked[0] ? from + i : inside[i];
+        inside[count] = static_cast<Index>(at);
+        count += marks[others[at * width]] != 0 ? 1 : 0;
+      }
+    }
+    return count;
+  };
   with_mode_count(box.size(), [&](auto modes) {
-    const std::size_t width = modes - 1;
     for (const Index element : box[pivot]) {
-      const Word* own_bits = cover_->of(pivot, element);
-      const float own_weight = expectation_.weights[pivot][element];
-      const Index own_key = key(pivot, element);
-      for (std::size_t i = copy.begin[element], end = copy.begin[element + 1]; i < end; ++i) {
-        const Index* others = &copy.others[i * width];
-        bool inside = true;
-        for (std::size_t k = 0; k < width; ++k)
-          inside &= marks[k] == nullptr || marks[k][others[k]] != 0;
-        if (!inside) continue;
-        float weight = own_weight;
-        Index cell_key = own_key;
-        for (std::size_t k = 0; k < width; ++k) {
-          weight = adds ? weight + weights[k][others[k]] : weight * weights[k][others[k]];
-          cell_key += key(other(k), others[k]);
+      for (std::size_t from = copy.begin[element], end = copy.begin[element + 1]; from < end;) {
+        // Little room would cut the slice into short stretches.
+        if (batch_.count > kBatch - kBatch / 4) flush();
+        const std::size_t count = std::min(end - from, kBatch - batch_.count);
+        if (marked.empty()) {
+          gather(modes, pivot, element, count, [from](std::size_t i) { return from + i; });
+        } else if (const std::size_t kept = sift(from, count); kept > 0) {
+          gather(modes, pivot, element, kept, [&](std::size_t i) { return std::size_t{inside[i]}; });
         }
-        if (store_.has_offsets) weight = adds ? weight + copy.offsets[i] : weight * copy.offsets[i];
-        if (adds) {
-          float scale = expectation_.scales[pivot][element];
-          for (std::size_t k = 0; k < width; ++k) scale *= expectation_.scales[other(k)][others[k]];
-          batch_.scales[count] = scale;
-        }
-        if (held) {
-          const Hold hold = holds_.of(holds_.find([&](std::size_t word) {
-            Word bits = own_bits[word];
-            for (std::size_t k = 0; k < width; ++k) bits &= cover_->of(other(k), others[k])[word];
-            return bits;
-          }));
-          batch_.firsts[count] = hold.first;
-          batch_.seconds[count] = hold.second;
-        }
-        batch_.values[count] = copy.values[i];
-        batch_.weights[count] = weight;
-        batch_.keys[count] = cell_key;
-        if (++count == kBatch) flush();
+        from += count;
       }
     }
   });
   flush();
-  for (std::size_t k = 0; k + 1 < box.size(); ++k) {
-    for (std::size_t i = 0; marks[k] != nullptr && i < box[other(k)].size(); ++i)
-      marks_.unset(other(k), box[other(k)][i]);
+  for (const Index mode : marked) {
+    for (const Index element : box[mode]) marks_.unset(mode, element);
+  }
+}
+
+// Each cell's answers side by side, so that one addition takes all four.
+void CellWalker::turn_answers() {
+  using Four = Vector<std::int32_t, sizeof(Batch::Turned)>;
+  for (std::size_t i = 0; i < batch_.count; i += kAnswers) {
+    const auto row = [&](std::size_t k) {
+      return load_vector<Four>(&batch_.answers[k * kStride + i]);
+    };
+    const Four halves[kAnswers] = {interleave<0>(row(0), row(2)), interleave<0>(row(1), row(3)),
+                                   interleave<1>(row(0), row(2)), interleave<1>(row(1), row(3))};
+    store_vector(&batch_.turned[i], interleave<0>(halves[0], halves[1]));
+    store_vector(&batch_.turned[i + 1], interleave<1>(halves[0], halves[1]));
+    store_vector(&batch_.turned[i + 2], interleave<0>(halves[2], halves[3]));
+    store_vector(&batch_.turned[i + 3], interleave<1>(halves[2], halves[3]));
   }
 }
 
 void CellWalker::sum_entries(const Box& box, std::size_t mode, bool outsiders) {
-  elements_ = box[mode];
-  for (const Index element : elements_) {
-    listed_[element] = 1;
-    sums_[element] = {};
-  }
-  const auto key = [mode](std::size_t of, Index element) { return of == mode ? element : 0; };
-  walk_entries(box, outsiders ? mode : kNoMode, key, [&](std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i) {
-      const Index element = batch_.keys[i];
-      if (std::exchange(listed_[element], 1) == 0) {
-        elements_.push_back(element);
-        sums_[element] = {};
+  for (const Index element : elements_) sums_[element] = {};
+  const std::size_t pivot = choose_pivot(box, outsiders ? mode : kNoMode, mode);
+  const auto add_to = [&](Index element, Batch::Turned answers) {
+    using Doubles = Vector<double, sizeof(Answers)>;
+    Doubles sums;
+    std::memcpy(&sums, &sums_[element], sizeof(sums));
+    sums += __builtin_convertvector(answers, Doubles);
+    std::memcpy(&sums_[element], &sums, sizeof(sums));
+  };
+  const auto add_stretches = [&] {
+    for (std::size_t k = 0, i = 0; k < batch_.stretch_count; ++k) {
+      const std::size_t end = batch_.stretches[k].end;
+      Batch::Turned even{};
+      Batch::Turned odd{};
+      for (; i + 1 < end; i += 2) {
+        even += batch_.turned[i];
+        odd += batch_.turned[i + 1];
       }
-      for (std::size_t k = 0; k < kAnswers; ++k)
-        sums_[element][k] += batch_.answers[k * kStride + i];
+      if (i < end) even += batch_.turned[i++];
+      add_to(batch_.stretches[k].element, even + odd);
     }
+  };
+  std::size_t met = 0;
+  const auto add_cells = [&, width = box.size() - 1] {
+    const Index* others = &store_.copies[pivot].others[mode < pivot ? mode : mode - 1];
+    std::uint16_t* listed = listed_.data();
+    Index* next = &met_[met];
+    for (std::size_t i = 0, count = batch_.count; i < count; ++i) {
+      const Index element = *next = others[batch_.positions[i] * width];
+      next += 1 - std::exchange(listed[element], 1);
+      add_to(element, batch_.turned[i]);
+    }
+    met = static_cast<std::size_t>(next - met_.data());
+  };
+  for (const Index element : box[mode]) listed_[met_[met++] = element] = 1;
+  walk_entries(box, pivot, outsiders ? mode : kNoMode, [&] {
+    turn_answers();
+    pivot == mode ? add_stretches() : add_cells();
   });
+  // Later steps are quicker in order, and if many were met, that order is cheap to have.
+  constexpr std::size_t kElementsPerMet = 16;
+  if (met > box[mode].size() && kElementsPerMet * met > store_.dim[mode]) {
+    met = 0;
+    for (Index element = 0; element < store_.dim[mode]; ++element) {
+      met_[met] = element;
+      met += listed_[element];
+    }
+  }
+  elements_.assign(met_.data(), met_.data() + met);
   for (const Index element : elements_) listed_[element] = 0;
   if (store_.implies_zeros)
     zeros_.add_slices(query_, box, mode, elements_, *cover_, holds_, sums_.data());
@@ -265,6 +388,7 @@ void CellWalker::sum_slices(Question question, double effect, const Box& box, st
   } else {
     sum_entries(box, mode, outsiders);
   }
+  work_ += kWorkPerElement * elements_.size();
 }
 
 Answers CellWalker::sum_box(Question question, double effect, const Box& box, const Cover& cover,
@@ -283,8 +407,19 @@ void CellWalker::visit_cells(Question question, double effect, const Box& box, c
     visit(batch_.keys.data(), batch_.answers.data(), count);
   };
   if (!store_.dense) {
-    walk_entries(
-        box, kNoMode, [&](std::size_t of, Index element) { return keys[of][element]; }, show);
+    walk_entries(box, mode, kNoMode, [&, width = box.size() - 1] {
+      for (std::size_t k = 0, i = 0; k < batch_.stretch_count; ++k) {
+        const Index own = keys[mode][batch_.stretches[k].element];
+        for (; i < batch_.stretches[k].end; ++i) batch_.keys[i] = own;
+      }
+      for (std::size_t k = 0; k < width; ++k) {
+        const Index* others = &store_.copies[mode].others[k];
+        const Index* other_keys = keys[k < mode ? k : k + 1].data();
+        for (std::size_t i = 0; i < batch_.count; ++i)
+          batch_.keys[i] += other_keys[others[batch_.positions[i] * width]];
+      }
+      show(batch_.count);
+    });
     return;
   }
   const CellStore::Copy& copy = store_.copies[mode];

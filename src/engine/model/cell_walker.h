@@ -31,6 +31,8 @@ class CellWalker {
                   const Cover& cover, std::size_t skip, bool outsiders);
   const Elements& elements() const { return elements_; }
   const Answers& of(Index element) const { return sums_[element]; }
+  // What all calls have cost: see Profiler::work().
+  std::size_t work() const { return work_; }
   Answers sum_box(Question question, double effect, const Box& box, const Cover& cover,
                   std::size_t skip);
 
@@ -48,8 +50,12 @@ class CellWalker {
   template <class Use>
   void walk_fibers(const Box& box, std::size_t mode, Index from, Index to, Use use);
   void sum_fibers(const Box& box, std::size_t mode, bool outsiders);
-  template <class Key, class Use>
-  void walk_entries(const Box& box, std::size_t open_mode, Key key, Use use);
+  std::size_t choose_pivot(const Box& box, std::size_t open_mode, std::size_t preferred) const;
+  template <class Count, class Position>
+  void gather(Count modes, std::size_t pivot, Index element, std::size_t count, Position position);
+  template <class Use>
+  void walk_entries(const Box& box, std::size_t pivot, std::size_t open_mode, Use use);
+  void turn_answers();
   void sum_entries(const Box& box, std::size_t mode, bool outsiders);
 
   const CellStore& store_;
@@ -64,14 +70,27 @@ class CellWalker {
   Holds holds_;
   Elements elements_;
   Buffer<Answers> sums_;
-  Buffer<std::uint8_t> listed_;
+  // Not bytes, since a store of a byte makes the compiler read everything else again.
+  Buffer<std::uint16_t> listed_;
+  Buffer<Index> met_;
+  std::size_t work_ = 0;
   // The cover's bits of the elements of one mode, in halves of words, which fit beside floats.
   std::vector<std::vector<std::uint32_t>> halves_;
   std::vector<Crossing> crossings_;
   struct Batch {
     std::array<float, kStride> values, weights, scales, firsts, seconds;
-    std::array<Index, kStride> keys;
+    std::array<Index, kStride> keys, positions;
     std::array<float, kAnswers * kStride> answers;
+    using Turned = float __attribute__((vector_size(kAnswers * sizeof(float))));
+    Turned turned[kStride];
+    // Entries of one slice, which end at this place in the batch.
+    struct Stretch {
+      Index element;
+      Index end;
+    };
+    std::array<Stretch, kBatch> stretches;
+    std::size_t stretch_count;
+    std::size_t count;
   };
   Batch batch_{};
 };

@@ -66,8 +66,8 @@ struct Expectation {
   // In the model's units.
   double mean(const Cell& cell, double at_base, double effect) const {
     if (adds()) return at_base + effect / scale(cell);
-    if (family != Family::kBinomial) return at_base * std::exp(effect);
-    return 1 / (1 + std::exp(-effect) / std::expm1(at_base));
+    if (family != Family::kBinomial) return effect == 0 ? at_base : at_base * std::exp(effect);
+    return 1 / (1 + (effect == 0 ? 1 : std::exp(-effect)) / std::expm1(at_base));
   }
 
   Family family = Family::kPoisson;

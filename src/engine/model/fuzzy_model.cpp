@@ -27,19 +27,29 @@ double FuzzyModel::evidence(const Fitted& box, double gain_of_all) const {
           std::max(dispersion(gain_of_all), 1e-9 * dispersion(0)));
 }
 
-std::optional<Underfit> FuzzyModel::underfit(std::size_t position, const Cover& cover) const {
+void FuzzyModel::for_each_underfit(std::size_t from, std::size_t to, const Cover& cover,
+                                   double least, const VisitUnderfit& visit) const {
   // A residual below this share of the greatest value may be only rounding.
   constexpr double kLeastResidual = 1e-4;
-  const double value = shifted.tensor.value(position);
-  if (!(value > 0)) return std::nullopt;
+  const Tensor& tensor = shifted.tensor;
   Cell cell{};
-  shifted.tensor.locate(position, cell);
-  const double excess = (value - shifted.baseline.at(cell)) * layout.scale;
-  for (std::size_t mode = 0; mode < layout.dim.size(); ++mode)
-    cell[mode] = layout.rank[mode][cell[mode]];
-  const double fitted = cover.effect(cell, nullptr);
-  if (excess - fitted <= kLeastResidual * layout.ceiling) return std::nullopt;
-  return Underfit{cell, fitted, excess - fitted, squares_gain(excess, 1.0, fitted, excess)};
+  Underfit found{};
+  for (std::size_t position = from; position < to; ++position) {
+    if (tensor.dense() && position > from) {
+      next_tuple(cell, tensor.dim, kNoMode);
+    } else {
+      tensor.locate(position, cell);
+    }
+    const double value = tensor.value(position);
+    const double excess = (value - shifted.baseline.at(cell)) * layout.scale;
+    if (!(value > 0 && excess > 0) || excess * excess < least) continue;
+    for (std::size_t mode = 0; mode < layout.dim.size(); ++mode)
+      found.cell[mode] = layout.rank[mode][cell[mode]];
+    found.fitted = cover.effect(found.cell, nullptr);
+    found.residual = excess - found.fitted;
+    found.surprise = squares_gain(excess, 1.0, found.fitted, excess);
+    if (found.residual > kLeastResidual * layout.ceiling && found.surprise >= least) visit(found);
+  }
 }
 
 std::vector<Fitted> FuzzyModel::to_model(const std::vector<Box>& boxes,

@@ -23,7 +23,8 @@ class FuzzyModel final : public Model {
   std::size_t stored_cells() const override { return shifted.tensor.stored; }
   bool stores_each_edge_once() const override { return true; }
   double observed_cells() const override { return shifted.margins.observed; }
-  std::optional<Underfit> underfit(std::size_t position, const Cover& cover) const override;
+  void for_each_underfit(std::size_t from, std::size_t to, const Cover& cover, double least,
+ const VisitUnderfit& visit) const override;
 
   // Between the tensor's numbering and units and the model's.
   std::vector<Fitted> to_model(const std::vector<Box>& boxes,

@@ -24,6 +24,7 @@ class Holds {
     numbers_.resize(cover.boxes());
     ups_.assign(1, {});
     downs_.assign(1, {});
+    by_bit_.fill({});
     for (std::size_t bit = 0; bit < cover.boxes(); ++bit) {
       if (!has_bit(relevant_.data(), bit)) continue;
       const double effect = cover.effect_of_bit(bit);
@@ -35,6 +36,7 @@ class Holds {
       } else {
         downs_.push_back({0, static_cast<float>(-effect)});
       }
+      if (bit < kWordBits) by_bit_[bit] = (effect > 0 ? ups_ : downs_).back();
     }
   }
 
@@ -63,6 +65,14 @@ class Holds {
   Hold of(Pair pair) const {
     return {ups_[pair.up].first, ups_[pair.up].second + downs_[pair.down].second};
   }
+  // The same in one step, where the boxes fit one word and all that hold the cell are relevant.
+  template <bool Downs>
+  Hold of_word(Word bits) const {
+    constexpr Word kNone = Word{1} << (kWordBits - 1);
+    if constexpr (!Downs) return by_bit_[first_bit(bits | kNone)];
+    const Word up = bits & up_bits_[0];
+    return {by_bit_[first_bit(up | kNone)].first, by_bit_[first_bit((bits ^ up) | kNone)].second};
+  }
   Hold of_bit(std::size_t bit) const {
     return (has_bit(up_bits_.data(), bit) ? ups_ : downs_)[numbers_[bit]];
   }
@@ -76,6 +86,7 @@ class Holds {
   std::vector<Index> numbers_;
   std::vector<Hold> ups_;
   std::vector<Hold> downs_;
+  std::array<Hold, kWordBits> by_bit_;
 };
 
 }  // namespace boxclust

@@ -34,7 +34,8 @@ class LikelihoodModel final : public Model {
   std::size_t stored_cells() const override { return likelihood_.store().size; }
   bool stores_each_edge_once() const override { return false; }
   double observed_cells() const override { return observed_; }
-  std::optional<Underfit> underfit(std::size_t position, const Cover& cover) const override;
+  void for_each_underfit(std::size_t from, std::size_t to, const Cover& cover, double least,
+ const VisitUnderfit& visit) const override;
 
  private:
   Likelihood& likelihood_;

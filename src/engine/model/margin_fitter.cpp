@@ -339,13 +339,23 @@ double MarginFitter::fit_effects(std::vector<Fitted>& boxes) {
 }
 
 void MarginFitter::fit_alone(Fitted& added, const std::vector<Fitted>& boxes) {
+  cover_.assign(boxes);
+  fit_effect(added, 0);
+}
+
+void MarginFitter::fit_each_alone(std::vector<Fitted>& added, const std::vector<Fitted>& boxes) {
+  cover_.assign(boxes);
+  likelihood_.context.team.for_each(
+      added.size(), [&](std::size_t k, std::size_t worker) { fit_effect(added[k], worker); });
+}
+
+void MarginFitter::fit_effect(Fitted& added, std::size_t worker) {
   constexpr int kSteps = 8;
   constexpr double kTolerance = 0.01;
-  cover_.assign(boxes);
   double effect = added.effect;
   for (int step = 0; step < kSteps; ++step) {
     const Answers sums =
-        likelihood_.walker(0).sum_box(Question::kLift, effect, added.box, cover_, kNoBox);
+        likelihood_.walker(worker).sum_box(Question::kLift, effect, added.box, cover_, kNoBox);
     if (step == 0 || sums[kGain] > added.gain) {
       added.effect = effect;
       added.gain = sums[kGain];

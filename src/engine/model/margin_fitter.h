@@ -25,6 +25,7 @@ class MarginFitter {
   void fit(std::vector<Fitted>& boxes, std::size_t rounds, bool dispersion = true);
   // The best effect of one more box beside `boxes`, with its gain, under the baseline as it is.
   void fit_alone(Fitted& added, const std::vector<Fitted>& boxes);
+  void fit_each_alone(std::vector<Fitted>& added, const std::vector<Fitted>& boxes);
   // Fits until all has settled, or for as long as a large tensor can afford.
   void settle(std::vector<Fitted>& boxes, bool dispersion = true) {
     fit(boxes, enough_, dispersion);
@@ -52,6 +53,7 @@ class MarginFitter {
   double fit_scales(const std::vector<Answers>& sums);
   void choose_scaled_mode();
   void relax_loss();
+  void fit_effect(Fitted& added, std::size_t worker);
   double fit_effects(std::vector<Fitted>& boxes);
 
   Likelihood& likelihood_;

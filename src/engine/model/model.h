@@ -43,7 +43,15 @@ class Model {
   virtual std::size_t stored_cells() const = 0;
   virtual double observed_cells() const = 0;
   virtual bool stores_each_edge_once() const = 0;
-  virtual std::optional<Underfit> underfit(std::size_t position, const Cover& cover) const = 0;
+  // Visits those in [from, to) whose surprise is at least `least`. A visit may change what it gets.
+  using VisitUnderfit = std::function<void(Underfit& found)>;
+  virtual void for_each_underfit(std::size_t from, std::size_t to, const Cover& cover, double least,
+                                 const VisitUnderfit& visit) const = 0;
+  std::optional<Underfit> underfit(std::size_t position, const Cover& cover) const {
+    std::optional<Underfit> result;
+    for_each_underfit(position, position + 1, cover, 0, [&](Underfit& found) { result = found; });
+    return result;
+  }
 
   Constraints constraints;
 

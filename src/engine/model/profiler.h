@@ -50,12 +50,16 @@ class Profiler {
   // The elements of the last profile, and what each is worth.
   const Elements& elements() const { return elements_; }
   const Worth& of(Index element) const { return worths_[element]; }
+  // What all profiles have cost, in units of about the time that one stored cell takes. A search
+  // stops by this and not by the clock, so that it can be repeated.
+  std::size_t work() const { return work_; }
 
  protected:
   explicit Profiler(Index longest_mode) : worths_(longest_mode) {}
 
   Elements elements_;
   Buffer<Worth> worths_;
+  std::size_t work_ = 0;
 };
 
 }  // namespace boxclust

@@ -4,6 +4,10 @@
 
 namespace boxclust {
 
+// What the other steps cost beside reading one entry, which is the unit of work.
+constexpr std::size_t kWorkPerElement = 6;
+constexpr std::size_t kFiberCellsPerWork = 32;
+
 ShiftedProfiler::ShiftedProfiler(const ShiftedLayout& layout, const Context& context)
     : Profiler(layout.dim[layout.core.lead]),
       layout_(layout),
@@ -34,13 +38,16 @@ void ShiftedProfiler::profile(const Box& box, std::size_t mode, double effect, c
   const bool overlaps = cover.find_crossing(box, mode, skip, relevant_);
   add_entries(box, reach, overlaps);
   add_totals(box);
+  work_ += kWorkPerElement * elements_.size();
   if (!overlaps) return;
-  covered_.clear();
-  for (const Index element : elements_) {
-    if (cover.effect(cover.of(mode, element), relevant_.data()) > 0) covered_.push_back(element);
-  }
-  classify(box);
+  for (std::size_t other = 0; other < box.size(); ++other)
+    classify(other, other == mode ? elements_ : box[other]);
+  const Classes& covered = classes_[mode];
+  class_worths_.assign(covered.names.size(), {});
   add_covered();
+  for (Index number = 0; number < covered.names.size(); ++number) {
+    for (const Index element : covered.members[number]) worths_[element].add(class_worths_[number]);
+  }
 }
 
 // An uncovered element joins only if its slice reaches half the effect, and its total bounds that.
@@ -74,10 +81,10 @@ void ShiftedProfiler::add_entries(const Box& box, Index reach, bool overlaps) {
     const double effect = overlaps ? cover_->effect(cell, relevant_.data()) : 0;
     if (effect > 0) add_at_effect(worth, effect, sum, count);
   };
-  layout_.values->for_each_crossing(box, marks_, mode_, 0, reach,
+  work_ += layout_.values->for_each_crossing(box, marks_, mode_, 0, reach,
                                     [&](const Cell& cell, Index value) { add(cell, value, 0); });
   if (layout_.mask) {
-    layout_.mask->for_each_crossing(box, marks_, mode_, 0, reach, [&](const Cell& cell, Index) {
+    work_ += layout_.mask->for_each_crossing(box, marks_, mode_, 0, reach, [&](const Cell& cell, Index) {
       add(cell, -layout_.shift * mask_sign_, mask_sign_);
     });
   }
@@ -95,6 +102,7 @@ void ShiftedProfiler::with_core_sums(Index length, Use use) {
       layout_.mask->add_fibers(context_.kernels, mode_, offsets, count, 0, length, 1,
                                masked_.data());
     use(first == 0);
+    work_ += count * (length / kFiberCellsPerWork + 1);
     std::fill_n(sums_.data(), length, 0);
     if (layout_.mask) std::fill_n(masked_.data(), length, 0);
   }
@@ -124,23 +132,20 @@ void ShiftedProfiler::add_totals(const Box& box) {
     worths_[element].sum -= layout_.scale * baseline_->of_element(element);
 }
 
-void ShiftedProfiler::classify(const Box& box) {
+void ShiftedProfiler::classify(std::size_t mode, const Elements& elements) {
   const std::size_t words = cover_->words();
   bits_.resize(words);
-  for (std::size_t mode = 0; mode < box.size(); ++mode) {
-    if (mode == mode_) continue;
-    Classes& classes = classes_[mode];
-    for (Index number = 0; number < classes.names.size(); ++number) classes.members[number].clear();
-    classes.names.reset(words, box[mode].size());
-    for (const Index element : box[mode]) {
-      Word any = 0;
-      for (std::size_t word = 0; word < words; ++word)
-        any |= bits_[word] = cover_->of(mode, element)[word] & relevant_[word];
-      if (any == 0) continue;
-      const Index number = classes.names.number(bits_.data());
-      if (number == classes.members.size()) classes.members.emplace_back();
-      classes.members[number].push_back(element);
-    }
+  Classes& classes = classes_[mode];
+  for (Index number = 0; number < classes.names.size(); ++number) classes.members[number].clear();
+  classes.names.reset(words, std::min(elements.size(), cover_->most_held()));
+  for (const Index element : elements) {
+    Word any = 0;
+    for (std::size_t word = 0; word < words; ++word)
+      any |= bits_[word] = cover_->of(mode, element)[word] & relevant_[word];
+    if (any == 0) continue;
+    const Index number = classes.names.number(bits_.data());
+    if (number == classes.members.size()) classes.members.emplace_back();
+    classes.members[number].push_back(element);
   }
 }
 
@@ -155,29 +160,34 @@ void ShiftedProfiler::add_covered() {
   for (std::size_t mode = 0; mode < modes; ++mode) {
     if (mode != mode_) products *= sizes[mode] = classes_[mode].names.size();
   }
-  std::vector<Cell> found;
-
-  std::vector<Index> group_of;
+  // Each product as its class in every mode.
+  Elements found;
+  Elements group_of;
   Cell at{};
-  for (bool more = !covered_.empty(); more;) {
+  for (bool more = classes_[mode_].names.size() > 0; more;) {
     context_.team.check();
     groups_.reset(bits_.size(), static_cast<std::size_t>(std::min<double>(products, kBatch)));
     found.clear();
     group_of.clear();
     for (std::size_t step = 0; more && step < kBatch; ++step, more = next_tuple(at, sizes, mode_)) {
+      const std::size_t words = bits_.size();
+      const std::size_t one = mode_ == 0 ? 1 : 0;
+      const Word* left = classes_[one].names.bits(at[one]);
+      Word* bits = bits_.data();
       Word any = 0;
-      for (std::size_t word = 0; word < bits_.size(); ++word) {
-        bits_[word] = ~Word{0};
-        for (std::size_t mode = 0; mode < modes; ++mode) {
-          if (mode != mode_) bits_[word] &= classes_[mode].names.bits(at[mode])[word];
-        }
-        any |= bits_[word];
+      for (std::size_t mode = one; mode < modes; ++mode) {
+        if (mode == mode_ || (mode == one && modes > 2)) continue;
+        const Word* own = classes_[mode].names.bits(at[mode]);
+        any = 0;
+        for (std::size_t word = 0; word < words; ++word) any |= bits[word] = left[word] & own[word];
+        left = bits;
       }
+      work_ += 1 + words / 4;
       if (any == 0) continue;
-      found.push_back(at);
+      found.insert(found.end(), at.begin(), at.begin() + static_cast<std::ptrdiff_t>(modes));
       group_of.push_back(groups_.number(bits_.data()));
     }
-    Elements order = count_up_to(found.size());
+    Elements order = count_up_to(group_of.size());
     const std::vector<std::size_t> begin =
         sort_by_key(order, groups_.size(), context_.team, [&](Index i) { return group_of[i]; });
     for (Index group = 0; group < groups_.size(); ++group) {
@@ -187,18 +197,33 @@ void ShiftedProfiler::add_covered() {
   }
 }
 
-void ShiftedProfiler::add_group(const Word* bits, const std::vector<Cell>& products,
+void ShiftedProfiler::add_group(const Word* bits, const Elements& products,
                                 const Index* first, const Index* last) {
   const Undirected& undirected = layout_.undirected;
-  const auto effect_of = [&](Index element) {
-    return cover_->effect(bits, cover_->of(mode_, element));
+  const Classes& covered = classes_[mode_];
+  // Few of the words have a bit, and a class meets the group in one of those or not at all.
+  filled_words_.clear();
+  for (Index word = 0; word < bits_.size(); ++word) {
+    if (bits[word] != 0) filled_words_.push_back(word);
+  }
+  // visit(class, the effect that holds its cells in the group)
+  const auto for_each_met = [&](auto visit) {
+    for (Index number = 0, count = covered.names.size(); number < count; ++number) {
+      for (const Index word : filled_words_) {
+        const Word shared = bits[word] & covered.names.bits(number)[word];
+        if (shared == 0) continue;
+        visit(number, cover_->effect_of_bit(word * kWordBits + first_bit(shared)));
+        break;
+      }
+    }
+    work_ += covered.names.size() / 2;
   };
   double cells = 0;
   offsets_.clear();
   for (const Index* product = first; product != last; ++product) {
     const auto lend_members = [&] {
       for (std::size_t mode = 0; mode < part_.size(); ++mode) {
-        if (mode != mode_) part_[mode].swap(classes_[mode].members[products[*product][mode]]);
+        if (mode != mode_) part_[mode].swap(classes_[mode].members[products[*product * part_.size() + mode]]);
       }
     };
     lend_members();
@@ -208,27 +233,38 @@ void ShiftedProfiler::add_group(const Word* bits, const std::vector<Cell>& produ
     if (undirected.has(mode_)) {
       const Elements& partners = part_[undirected.second];
       const double loops = layout_.observed(outside / static_cast<double>(partners.size()), 0);
-      for (const Index vertex : partners)
-        add_at_effect(worths_[vertex], effect_of(vertex), layout_.shift * loops, -loops);
+      for (const Index vertex : partners) {
+        add_at_effect(worths_[vertex], cover_->effect(bits, cover_->of(mode_, vertex)),
+                      layout_.shift * loops, -loops);
+      }
     }
     if (baseline_) {
       baseline_->prepare(part_, mode_);
-      for (const Index element : covered_) {
-        const double effect = effect_of(element);
-        if (effect > 0)
-          add_at_effect(worths_[element], effect, -layout_.scale * baseline_->of_element(element),
-                        0);
-      }
+      for_each_met([&](Index number, double effect) {
+        work_ += 2 * covered.members[number].size();
+        for (const Index element : covered.members[number])
+          add_at_effect(worths_[element], effect, -layout_.scale * baseline_->of_element(element), 0);
+      });
     }
     lend_members();
   }
-  with_core_sums(std::min(core_reach_, cover_->reach(mode_)), [&](bool first_batch) {
-    const double base = first_batch ? cells : 0;
-    for (const Index element : covered_) {
-      const double count = base + mask_sign_ * masked_[element];
-      add_at_effect(worths_[element], effect_of(element), sums_[element] - layout_.shift * count,
-                    count);
-    }
+  const Index summed = offsets_.size() > 0 ? std::min(core_reach_, cover_->reach(mode_)) : 0;
+  with_core_sums(summed, [&](bool first_batch) {
+    const double zeros = first_batch ? cells : 0;
+    std::size_t steps = 0;
+    for_each_met([&](Index number, double effect) {
+      // The elements of the core come first. Without sums, a whole class is worth the same.
+      const Elements& members = covered.members[number];
+      const bool alone = members.size() == 1;
+      if (!alone) add_at_effect(class_worths_[number], effect, -layout_.shift * zeros, zeros);
+      for (const Index element : members) {
+        if (element >= summed && !alone) break;
+        const double count = (alone ? zeros : 0) + mask_sign_ * masked_[element];
+        add_at_effect(worths_[element], effect, sums_[element] - layout_.shift * count, count);
+        ++steps;
+      }
+    });
+    work_ += steps;
   });
 }
 

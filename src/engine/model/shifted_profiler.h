@@ -29,9 +29,9 @@ class ShiftedProfiler final : public Profiler {
   void include(Index element);
   void add_entries(const Box& box, Index reach, bool overlaps);
   void add_totals(const Box& box);
-  void classify(const Box& box);
+  void classify(std::size_t mode, const Elements& elements);
   void add_covered();
-  void add_group(const Word* bits, const std::vector<Cell>& products, const Index* first,
+  void add_group(const Word* bits, const Elements& products, const Index* first,
                  const Index* last);
   template <class Use>
   void with_core_sums(Index length, Use use);
@@ -54,7 +54,9 @@ class ShiftedProfiler final : public Profiler {
   double effect_ = 0;
   Index core_reach_ = 0;
   std::vector<Word> relevant_;
-  Elements covered_;
+  // By class of the profiled mode: what all its elements are worth alike.
+  std::vector<Worth> class_worths_;
+  Elements filled_words_;
   Buffer<std::uint8_t> included_;
   std::vector<Classes> classes_;
   Interner groups_;

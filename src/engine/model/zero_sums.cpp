@@ -43,6 +43,8 @@ std::size_t span(std::int32_t lowest, std::int32_t highest) {
 WeightGrid::WeightGrid(const Expectation& expectation, const std::vector<Index>& dim,
                        const Undirected& undirected)
     : adds(expectation.adds()), step(expectation.family == Family::kPoisson ? kLinearStep : kStep) {
+  for (std::int32_t node = -kListedNodes; node < kListedNodes; ++node)
+    listed_weights.push_back(adds ? node * step : std::exp(node * step));
   for (std::size_t mode = 0; mode < dim.size(); ++mode) {
     places.emplace_back(dim[mode]);
     place_mode(expectation, mode, undirected);

@@ -26,10 +26,16 @@ struct WeightGrid {
   WeightGrid(const Expectation& expectation, const std::vector<Index>& dim,
              const Undirected& undirected);
   void place_mode(const Expectation& expectation, std::size_t mode, const Undirected& undirected);
-  double weight_of(std::int32_t node) const { return adds ? node * step : std::exp(node * step); }
+  double weight_of(std::int32_t node) const {
+    return listed_weights[static_cast<std::size_t>(
+        std::clamp(node, -kListedNodes, kListedNodes - 1) + kListedNodes)];
+  }
 
+  // Nodes this far from 0 are beyond any weight, and beyond any product of them that matters.
+  static constexpr std::int32_t kListedNodes = 1024;
   bool adds = false;
   double step = 1;
+  std::vector<double> listed_weights;
   std::vector<std::vector<Place>> places;
   // For each vertex, the place of the weight of its edge with itself.
   std::vector<Place> loops;

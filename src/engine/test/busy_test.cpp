@@ -11,6 +11,8 @@ namespace {
 constexpr double kLeastShareLeft = 0.5;
 // No wrong link puts a box this many times above its margins, so the shuffle test can be spared.
 constexpr double kBeyondLink = 2;
+// A box is taken for one that was cleared if it has this share of its cells, and of its effect.
+constexpr double kMostlySame = 0.8;
 
 double independent_mean(const Margins& margins, const Box& box) {
   double mean = margins.mean;
@@ -25,6 +27,7 @@ double independent_mean(const Margins& margins, const Box& box) {
 }  // namespace
 
 std::vector<bool> are_more_than_busy(const Shifted& shifted, const Summary& summary,
+                                     const std::vector<Fitted>& cleared,
                                      const Allowance& allowance, double alpha,
                                      const Context& context) {
   const Tensor& tensor = shifted.tensor;
@@ -34,9 +37,14 @@ std::vector<bool> are_more_than_busy(const Shifted& shifted, const Summary& summ
   for (std::size_t k = 0; k < summary.boxes.size(); ++k) {
     const double evidence =
         divergence(summary.density[k], independent_mean(shifted.margins, summary.boxes[k]));
+    const auto is_same = [&](const Fitted& other) {
+      return share_inside(other.box, summary.boxes[k]) >= kMostlySame &&
+             std::abs(other.effect / summary.excess[k] - 1) <= 1 - kMostlySame;
+    };
     passed.push_back(
-        evidence >= kLeastShareLeft * divergence(summary.density[k], shifted.margins.mean) &&
-        allowance.log_p(summary.boxes[k], -summary.area[k] * evidence) <= std::log(alpha));
+        std::any_of(cleared.begin(), cleared.end(), is_same) ||
+        (evidence >= kLeastShareLeft * divergence(summary.density[k], shifted.margins.mean) &&
+         allowance.log_p(summary.boxes[k], -summary.area[k] * evidence) <= std::log(alpha)));
   }
   if (std::find(passed.begin(), passed.end(), false) == passed.end()) return passed;
 
@@ -48,10 +56,10 @@ std::vector<bool> are_more_than_busy(const Shifted& shifted, const Summary& summ
   std::vector<Fitted> boxes;
   std::vector<Fitted> picky;
   fitter.flatten();
-  for (const Box& box : summary.boxes) {
-    fitter.fit_alone(boxes.emplace_back(Fitted{box, 1}), {});
-    if (!is_margin(box, tensor.dim)) picky.push_back(boxes.back());
-  }
+  for (const Box& box : summary.boxes) boxes.push_back({box, 1});
+  fitter.fit_each_alone(boxes, {});
+  std::copy_if(boxes.begin(), boxes.end(), std::back_inserter(picky),
+               [&](const Fitted& fitted) { return !is_margin(fitted.box, tensor.dim); });
   fitter.free_spreads();
   fitter.settle(picky);
   fitter.pin_spreads();
@@ -95,7 +103,7 @@ bool are_plainly_busy(const Shifted& shifted, const std::vector<Box>& boxes,
     first.density.push_back(density);
   }
   if (first.boxes.empty()) return false;
-  const std::vector<bool> passed = are_more_than_busy(shifted, first, allowance, alpha, context);
+  const std::vector<bool> passed = are_more_than_busy(shifted, first, {}, allowance, alpha, context);
   return std::find(passed.begin(), passed.end(), true) == passed.end();
 }
 

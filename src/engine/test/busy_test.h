@@ -6,14 +6,17 @@
 #define BOXCLUST_TEST_BUSY_TEST_H
 
 #include "core/context.h"
+#include "geometry/cover.h"
 #include "model/shifted.h"
 #include "model/summary.h"
 #include "test/allowance.h"
 
 namespace boxclust {
 
-// For values within [0, 1].
+// For values within [0, 1]. The `cleared` boxes have passed in a thinned copy of the tensor, with
+// less evidence, so those that grew from them need no second test.
 std::vector<bool> are_more_than_busy(const Shifted& shifted, const Summary& summary,
+                                     const std::vector<Fitted>& cleared,
                                      const Allowance& allowance, double alpha,
                                      const Context& context);
 

@@ -21,8 +21,22 @@ double LikelihoodTest::log_bound(const Fitted& box, const std::vector<Fitted>& e
   if (!shuffle_ || by_family >= std::log(alpha)) return by_family;
   Cover cover(likelihood_.store().dim);
   cover.assign(earlier);
-  return std::max(by_family, allowance_.log_p(box.box, shuffle_->log_bound(box, cover)) -
-                                 allowance_.saving_if_small(box.box));
+  const auto by_shuffling = [&](Index step) {
+    return allowance_.log_p(box.box, shuffle_->log_bound(box, cover, step)) -
+           allowance_.saving_if_small(box.box);
+  };
+  // A p-value below this is 0 in a double. If a part of the tensor shows that, the rest is spared.
+  constexpr double kLogOfZero = -750;
+  constexpr double kMostStep = 16;
+  // The shuffle test mostly finds more than this share of the family's evidence.
+  constexpr double kShareOfEvidence = 0.4;
+  const double evidence = box.gain / 2 / likelihood_.store().undirected.copies();
+  const double step =
+      std::min(kMostStep, kShareOfEvidence * evidence / (evidence + by_family - kLogOfZero));
+  if (step >= 2 && !likelihood_.store().undirected &&
+      by_shuffling(static_cast<Index>(step)) < kLogOfZero)
+    return std::max(by_family, kLogOfZero);
+  return std::max(by_family, by_shuffling(1));
 }
 
 }  // namespace boxclust

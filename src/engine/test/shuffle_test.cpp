@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "core/hash.h"
 #include "core/sort.h"
 
 namespace boxclust {
@@ -190,14 +191,20 @@ std::vector<Histogram> ShuffleTest::count_scores(const std::vector<Box>& parts, 
   return std::move(counts[0]);
 }
 
-double ShuffleTest::log_bound(const Fitted& tested, const Cover& cover) {
+double ShuffleTest::log_bound(const Fitted& tested, const Cover& cover, Index step) {
   // The best tilt is a half for each unit of gain if the family holds, and more if values scatter
   // less.
   constexpr double kGreatestTilt = 8 * kGreatestGain;
   const double copies = likelihood_.store().undirected.copies();
-  std::vector<Histogram> all =
-      count_scores(likelihood_.parts(likelihood_.longest_mode()), tested.effect, cover);
-  std::vector<Histogram> inside = count_scores({tested.box}, tested.effect, cover);
+  const std::size_t longest = likelihood_.longest_mode();
+  const auto count_some = [&](std::vector<Box> parts) {
+    for (Box& part : parts) keep_if(part[longest], [&](Index e) { return mix(e) % step == 0; });
+    const auto is_empty = [&](const Box& part) { return part[longest].empty(); };
+    parts.erase(std::remove_if(parts.begin(), parts.end(), is_empty), parts.end());
+    return count_scores(parts, tested.effect, cover);
+  };
+  std::vector<Histogram> all = count_some(likelihood_.parts(longest));
+  std::vector<Histogram> inside = count_some({tested.box});
   const Histogram values = bin_middles();
   Draws draws;
   double sum = 0;

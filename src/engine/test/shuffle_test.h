@@ -20,8 +20,9 @@ class ShuffleTest {
   ShuffleTest(Likelihood& likelihood, const Expectation& even);
 
   // The logarithm of a bound on the chance that this box, had it been chosen blindly, stood out as
-  // much from the baseline and the boxes of `cover`.
-  double log_bound(const Fitted& tested, const Cover& cover);
+  // much from the baseline and the boxes of `cover`. Only one in `step` of the elements of the
+  // longest mode is looked at, which gives a weaker bound sooner.
+  double log_bound(const Fitted& tested, const Cover& cover, Index step);
 
  private:
   std::vector<Histogram> count_scores(const std::vector<Box>& parts, double effect,

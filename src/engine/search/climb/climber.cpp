@@ -29,11 +29,6 @@ std::ptrdiff_t count_from(const Elements& elements, Index first) {
                        [&](Index element) { return element >= first; });
 }
 
-struct Maximum {
-  double power;
-  Box box;
-};
-
 // One thread's state. Sums count both directions of an edge.
 class alignas(64) Climber {
  public:
@@ -51,7 +46,8 @@ class alignas(64) Climber {
       uneven_.emplace_back(layout, mode, loops_for(context.kernels.instructions));
   }
 
-  void climb(const Starts& starts, std::size_t start, bool grow, Visited& visited) {
+  void climb(const Starts& starts, std::size_t start, const ClimbRules& rules, Visited& visited) {
+    const bool grow = rules.grow;
     starts.get(start, start_);
     for (std::size_t mode = 0; mode < modes_; ++mode) {
       for (Index& element : start_[mode]) element = layout_.rank[mode][element];
@@ -59,6 +55,8 @@ class alignas(64) Climber {
     restart(grow ? Role::kPinned : Role::kMember);
     bool recorded = false;
     double before = -std::numeric_limits<double>::infinity();
+    std::size_t members = 0;
+    for (const Elements& side : start_) members += side.size();
     // The second test ends a climb that rounding would send in circles.
     for (Move move = next_move(); move.mode != kNoMode && power_ > before; move = next_move()) {
       team_.check();
@@ -72,13 +70,16 @@ class alignas(64) Climber {
       if (recorded && !dear) visited.prefetch(hash_);
       apply(move);
       if (recorded && !dear && visited.visit(hash_)) return;
+      const std::size_t copies = move.mode == layout_.undirected.first ? 2 : 1;
+      members = move.adds ? members + copies : members - copies;
+      if (members >= rules.most_members) break;
     }
     if (grow) {
       set_start_roles(Role::kMember);
       if (next_move().mode != kNoMode) return;
     }
     if (recorded || !visited.visit(hash_))
-      maxima_.push_back({power_, layout_.to_original(box_.members)});
+      maxima_.push_back({power_, area_ > 0 ? sum_ / area_ : 0, layout_.to_original(box_.members)});
   }
 
   std::vector<Maximum>& maxima() { return maxima_; }
@@ -287,7 +288,7 @@ class alignas(64) Climber {
 
 }  // namespace
 
-std::vector<Box> climb(const ShiftedLayout& layout, const Starts& starts, bool grow,
+std::vector<Maximum> climb(const ShiftedLayout& layout, const Starts& starts, const ClimbRules& rules,
                        const Context& context) {
   Team& team = context.team;
   Visited visited(starts.size());
@@ -299,7 +300,7 @@ std::vector<Box> climb(const ShiftedLayout& layout, const Starts& starts, bool g
                     if (!climbers[worker]) climbers[worker].emplace(layout, context);
                     team.report(from);
                     for (std::size_t start = from; start < to; ++start)
-                      climbers[worker]->climb(starts, start, grow, visited);
+                      climbers[worker]->climb(starts, start, rules, visited);
                   });
   std::vector<Maximum> maxima;
   for (std::optional<Climber>& climber : climbers) {
@@ -309,10 +310,15 @@ std::vector<Box> climb(const ShiftedLayout& layout, const Starts& starts, bool g
   std::sort(maxima.begin(), maxima.end(), [](const Maximum& a, const Maximum& b) {
     return a.power != b.power ? a.power > b.power : a.box < b.box;
   });
+  const auto same = [](const Maximum& a, const Maximum& b) { return a.box == b.box; };
+  maxima.erase(std::unique(maxima.begin(), maxima.end(), same), maxima.end());
+  return maxima;
+}
+
+std::vector<Box> boxes_of(std::vector<Maximum> maxima) {
   std::vector<Box> boxes;
-  for (Maximum& maximum : maxima) {
-    if (boxes.empty() || boxes.back() != maximum.box) boxes.push_back(std::move(maximum.box));
-  }
+  boxes.reserve(maxima.size());
+  for (Maximum& maximum : maxima) boxes.push_back(std::move(maximum.box));
   return boxes;
 }
 

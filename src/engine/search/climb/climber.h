@@ -10,10 +10,25 @@
 
 namespace boxclust {
 
-// The distinct local maxima that the climbs end at, the most powerful first. With `grow`, no
-// element of a start leaves, and a maximum that would gain by such a removal is dropped.
-std::vector<Box> climb(const ShiftedLayout& layout, const Starts& starts, bool grow,
-                       const Context& context);
+// Its figures are in the layout's units.
+struct Maximum {
+  double power;
+  double effect;
+  Box box;
+};
+
+struct ClimbRules {
+  // No element of a start leaves, and a maximum that would gain by such a removal is dropped.
+  bool grow = false;
+  // A climb ends once its box has so many members in all, as if that were a maximum.
+  std::size_t most_members = ~std::size_t{0};
+};
+
+// The distinct local maxima that the climbs end at, the most powerful first.
+std::vector<Maximum> climb(const ShiftedLayout& layout, const Starts& starts,
+                           const ClimbRules& rules, const Context& context);
+
+std::vector<Box> boxes_of(std::vector<Maximum> maxima);
 
 }  // namespace boxclust
 

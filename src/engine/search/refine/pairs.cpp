@@ -13,6 +13,10 @@ namespace {
 constexpr double kSurprisingShare = 0.07;
 // For each stored cell and each unit of effort, this many shared fibers may be counted in a mode.
 constexpr double kStepsPerCell = 32;
+// Past so many stored cells, only this share of the further ones adds to those steps, and to the
+// cells that may count as surprising. Small boxes then cost no more than the large ones.
+constexpr double kManyCells = 1e6;
+constexpr double kFurtherShare = 0.125;
 // Listing the cells of a larger tensor takes seconds, so it needs more effort.
 constexpr double kMostCells = 5e7;
 // The pairs that are kept in each mode. Those of one box crowd the list, so it must be long.
@@ -24,12 +28,18 @@ struct Listing {
   std::vector<float> effects;
 };
 
-// The surprise that about kSurprisingShare of the cells reach, from a fixed sample.
-double least_surprise(const Model& model, const Cover& cover) {
+double affordable_cells(const Model& model, double effort) {
+  const auto stored = static_cast<double>(model.stored_cells());
+  return std::min(stored, effort * (kManyCells + kFurtherShare * (stored - kManyCells)));
+}
+
+// The surprise that about kSurprisingShare of the cells reach, from a fixed sample. Gives nothing if
+// far too many cells are tied there, as in dense Boolean data, where pairs say little anyway.
+std::optional<double> least_surprise(const Model& model, const Cover& cover, double effort) {
   constexpr std::size_t kSample = 2048;
   const double share =
-      kSurprisingShare * model.observed_cells() / static_cast<double>(model.stored_cells());
-  if (share >= 1) return 0;
+      std::min(kSurprisingShare * model.observed_cells(), affordable_cells(model, std::max(effort, 1.0))) / static_cast<double>(model.stored_cells());
+  if (share >= 1) return 0.0;
   std::vector<double> surprises;
   bool down = false;
   for (std::size_t k = 0; k < kSample; ++k) {
@@ -39,38 +49,39 @@ double least_surprise(const Model& model, const Cover& cover) {
     down |= found->residual < 0;
   }
   const auto kept = static_cast<std::size_t>(share * kSample * (down ? 2 : 1));
-  if (kept >= surprises.size()) return 0;
+  if (kept >= surprises.size()) return 0.0;
   std::sort(surprises.begin(), surprises.end(), std::greater<>());
-  return surprises[kept];
+  const double least = surprises[kept];
+  const auto reaching = std::count_if(surprises.begin(), surprises.end(),
+                                      [&](double surprise) { return surprise >= least; });
+  const double listed = static_cast<double>(reaching) / kSample * static_cast<double>(model.stored_cells());
+  if (listed > kManyCells * effort && listed > 2 * kSurprisingShare * model.observed_cells() * (down ? 2 : 1))
+    return std::nullopt;
+  return least;
 }
 
 // Up, and then down.
-std::array<Listing, 2> list_cells(const Model& model, const Cover& cover, Team& team) {
+std::array<Listing, 2> list_cells(const Model& model, const Cover& cover, double least, Team& team) {
   const Undirected& undirected = model.constraints.undirected;
   const std::size_t modes = model.constraints.dim.size();
-  const double least = least_surprise(model, cover);
   const Listing empty{std::vector<Elements>(modes), {}};
   std::vector<std::array<Listing, 2>> parts(jobs_for(model.stored_cells()), {empty, empty});
-  team.for_ranges(model.stored_cells(), kCellsPerJob,
-                  [&](std::size_t from, std::size_t to, std::size_t) {
-                    for (std::size_t position = from; position < to; ++position) {
-                      std::optional<Underfit> found = model.underfit(position, cover);
-                      if (!found || found->surprise < least) continue;
-                      Listing& own = parts[from / kCellsPerJob][found->residual < 0 ? 1 : 0];
-                      // A model may store an edge once or twice. Here it is listed in both
-                      // directions.
-                      if (undirected && !model.stores_each_edge_once() &&
-                          found->cell[undirected.first] > found->cell[undirected.second])
-                        continue;
-                      for (int copy = 0; copy < undirected.copies(); ++copy) {
-                        for (std::size_t mode = 0; mode < modes; ++mode)
-                          own.elements[mode].push_back(found->cell[mode]);
-                        own.effects.push_back(static_cast<float>(found->fitted + found->residual));
-                        if (undirected)
-                          std::swap(found->cell[undirected.first], found->cell[undirected.second]);
-                      }
-                    }
-                  });
+  team.for_ranges(
+      model.stored_cells(), kCellsPerJob, [&](std::size_t from, std::size_t to, std::size_t) {
+        model.for_each_underfit(from, to, cover, least, [&](Underfit& found) {
+          Listing& own = parts[from / kCellsPerJob][found.residual < 0 ? 1 : 0];
+          // A model may store an edge once or twice. Here it is listed in both directions.
+          if (undirected && !model.stores_each_edge_once() &&
+              found.cell[undirected.first] > found.cell[undirected.second])
+            return;
+          for (int copy = 0; copy < undirected.copies(); ++copy) {
+            for (std::size_t mode = 0; mode < modes; ++mode)
+              own.elements[mode].push_back(found.cell[mode]);
+            own.effects.push_back(static_cast<float>(found.fitted + found.residual));
+            if (undirected) std::swap(found.cell[undirected.first], found.cell[undirected.second]);
+          }
+        });
+      });
   std::array<Listing, 2> all{empty, empty};
   const auto append = [](auto& to, const auto& more) {
     to.insert(to.end(), more.begin(), more.end());
@@ -306,7 +317,9 @@ Pairs find_pairs(const Model& model, const Cover& cover, double effort, Team& te
   const Constraints& allowed = model.constraints;
   const auto stored = static_cast<double>(model.stored_cells());
   if (stored == 0 || stored > kMostCells * effort) return {{}, stored > 0};
-  const std::array<Listing, 2> cells = list_cells(model, cover, team);
+  const std::optional<double> least = least_surprise(model, cover, effort);
+  if (!least) return {{}, true};
+  const std::array<Listing, 2> cells = list_cells(model, cover, *least, team);
   // A small box has few members in the long modes, so the two longest are where its pairs stand
   // out.
   Elements modes = count_up_to(allowed.dim.size());
@@ -320,7 +333,7 @@ Pairs find_pairs(const Model& model, const Cover& cover, double effort, Team& te
     const Listing& own = cells[job % 2];
     if (own.effects.empty()) return;
     whole[job] = PairCounter(own, allowed, modes[job / 2],
-                             kStepsPerCell * effort * std::max<double>(stored, kCellsPerJob), team)
+                             kStepsPerCell * effort * std::max<double>(affordable_cells(model, 1), kCellsPerJob), team)
                          .count(found[job])
                      ? 1
                      : 0;

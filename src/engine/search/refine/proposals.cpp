@@ -11,10 +11,12 @@ double Proposer::uniform() { return (static_cast<double>(mix(++state_) >> 11U) +
 // Sizes are even on a logarithmic scale, since nothing says how large a box is.
 void Proposer::draw_sizes(Proposal& proposal) {
   constexpr double kLeastSize = 3;
+  constexpr double kAlwaysSmall = 50;
   constexpr std::size_t kSweeps = 3;
   const Constraints& allowed = model_.constraints;
   for (std::size_t mode = 0; mode < allowed.dim.size(); ++mode) {
-    const double most = allowed.dim[mode] / 2.0;
+    const double most = std::max(allowed.dim[mode] * greatest_share_,
+                                 std::min(allowed.dim[mode] / 2.0, kAlwaysSmall));
     const double least = std::min(kLeastSize, most / 2);
     const auto size = static_cast<Index>(std::ceil(least * std::pow(most / least, uniform())));
     proposal.sizes.push_back(std::clamp(size, allowed.least[mode], allowed.most[mode]));

@@ -23,14 +23,21 @@ class Proposer {
                  std::vector<Proposal>& proposals);
   // A denser part or a fainter halo of a box.
   void add_variant(const Fitted& parent, std::vector<Proposal>& proposals);
+  // For when the large boxes are known.
+  void keep_small() { greatest_share_ = kShareOfSmall; }
   std::size_t below(std::size_t size);
 
  private:
+  // The sides that a small box is drawn with have at most this share of a long mode. A greater share
+  // finds more of the boxes that thinning hid, and costs in proportion.
+  static constexpr double kShareOfSmall = 1.0 / 64;
+
   double uniform();
   void draw_sizes(Proposal& proposal);
 
   const Model& model_;
   std::uint64_t state_;
+  double greatest_share_ = 0.5;
 };
 
 }  // namespace boxclust

@@ -44,6 +44,20 @@ double Refitter::measure(const Fitted& fitted, const Cover& cover, std::size_t s
   return total(fitted.box[mode]).gain(std::abs(fitted.effect));
 }
 
+void Refitter::extend(Fitted& fitted, std::size_t mode, const Cover& cover, std::size_t skip,
+                      const Prices& prices) {
+  profile(fitted.box, mode, fitted.effect, cover, skip);
+  const double effect = std::abs(fitted.effect);
+  shortlist(fitted.box[mode], effect);
+  // The price of a member falls as the side grows, so it is that of half of those that gain.
+  const auto gaining = std::count_if(options_.begin(), options_.end(), [&](const Option& option) {
+    return option.in || option.worth.gain(effect) > 0;
+  });
+  const double price = prices.of_member(mode, static_cast<double>(gaining) / 2 + 1);
+  for (Option& option : options_) option.in |= option.worth.gain(effect) > price;
+  adopt(fitted.box, mode);
+}
+
 // A run may pass through elements that could not join alone, so then all are profiled as members.
 void Refitter::profile(Box& box, std::size_t mode, double effect, const Cover& cover,
                        std::size_t skip) {
@@ -106,7 +120,10 @@ void Refitter::move_freely(Proposal& proposal, std::size_t mode, bool last, doub
 
 // Here an effect is always positive, and the profiler is told its sign.
 Fitted Refitter::refit(Proposal proposal, const Cover& cover, std::size_t skip,
-                       const Prices& prices) {
+                       const Prices& prices, double most_work) {
+  const auto is_spent = [&, before = work()] {
+    return static_cast<double>(work() - before) > most_work;
+  };
   Box& box = proposal.box;
   const std::size_t sweep = constraints_.free_modes();
   const double sign = proposal.effect < 0 ? -1 : 1;
@@ -139,7 +156,7 @@ Fitted Refitter::refit(Proposal proposal, const Cover& cover, std::size_t skip,
         best_net = net;
       }
     }
-    if (idle >= sweep) break;
+    if (idle >= sweep || (is_spent() && (skip == kNoBox || step >= sweep))) break;
     if (constraints_.is_contiguous(mode)) {
       effect =
           take_run(box, mode, effect, constraints_.least[mode], constraints_.most[mode]).mean();

@@ -25,8 +25,14 @@ class alignas(64) Refitter {
         tolerance_(model.effect_tolerance()),
         profiler_(model.make_profiler(context)) {}
 
-  // The best box met on the way from `proposal`. It has no gain if none is above the baseline.
-  Fitted refit(Proposal proposal, const Cover& cover, std::size_t skip, const Prices& prices);
+  // The best box met on the way from `proposal`. It has no gain if none is above the baseline. The
+  // way ends early once it has cost `most_work`, though a box of the cover gets a step in each mode.
+  Fitted refit(Proposal proposal, const Cover& cover, std::size_t skip, const Prices& prices,
+               double most_work);
+  // Gives the box the elements of `mode` that gain at its effect.
+  void extend(Fitted& fitted, std::size_t mode, const Cover& cover, std::size_t skip,
+              const Prices& prices);
+  std::size_t work() const { return profiler_->work(); }
   // The gain of a box whose effect is known.
   double measure(const Fitted& fitted, const Cover& cover, std::size_t skip);
 
@@ -58,6 +64,29 @@ class alignas(64) Refitter {
   std::vector<std::uint8_t> trial_;
   std::vector<std::pair<double, Index>> ranked_;
   std::vector<double> gains_before_;
+};
+
+// A Refitter for each thread, made when it is first needed.
+class Refitters {
+ public:
+  Refitters(const Model& model, const Context& context)
+      : model_(model), context_(context), refitters_(context.team.size()) {}
+
+  Refitter& operator[](std::size_t worker) {
+    if (!refitters_[worker]) refitters_[worker].emplace(model_, context_);
+    return *refitters_[worker];
+  }
+  // Of all together, which does not depend on how the jobs were shared out.
+  double work() const {
+    std::size_t work = 0;
+    for (const std::optional<Refitter>& own : refitters_) work += own ? own->work() : 0;
+    return static_cast<double>(work);
+  }
+
+ private:
+  const Model& model_;
+  const Context& context_;
+  std::vector<std::optional<Refitter>> refitters_;
 };
 
 }  // namespace boxclust

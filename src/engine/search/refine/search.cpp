@@ -10,6 +10,12 @@ constexpr std::size_t kCellProposals = 16;
 constexpr std::size_t kVariantProposals = 8;
 constexpr std::size_t kProspectsPerRound = 16;
 constexpr std::size_t kBenchSize = 32;
+// One refit may take this part of the allowed work. A greater part lets a faint box settle, and
+// leaves less for the others.
+constexpr double kFewestRefits = 8;
+// Once the work is spent, proposals are tried this many at a time, until they take as much again.
+// More keep the threads busier, and overrun that by more.
+constexpr std::size_t kProposalsAtOnce = 8;
 
 // The box with the other's members in one mode as well, if in all other modes it lies mostly
 // inside.
@@ -51,13 +57,13 @@ Search::Search(const Model& model, bool priced, std::uint64_t key, const Context
       prices_(model.constraints, 0),
       proposer_(model, key),
       cover_(model.constraints.dim),
-      refitters_(context.team.size()) {
+      refitters_(model, context) {
   update_prices();
 }
 
-Refitter& Search::refitter(std::size_t worker) {
-  if (!refitters_[worker]) refitters_[worker].emplace(model_, context_);
-  return *refitters_[worker];
+void Search::allow_work(double work, double reading) {
+  allowed_work_ = work;
+  work_per_refit_ = std::max(work / kFewestRefits, reading);
 }
 
 double Search::net(const State& state) const {
@@ -101,7 +107,7 @@ void Search::erase(std::size_t box) {
 void Search::remeasure() {
   for_each_box(state_.boxes, context_.team, [&](std::size_t k, std::size_t worker) {
     if (std::exchange(state_.unmeasured[k], 0) != 0)
-      state_.boxes[k].gain = refitter(worker).measure(state_.boxes[k], cover_, k);
+      state_.boxes[k].gain = refitters_[worker].measure(state_.boxes[k], cover_, k);
   });
 }
 
@@ -109,12 +115,13 @@ void Search::backfit(std::size_t passes) {
   std::vector<Fitted>& boxes = state_.boxes;
   for (std::size_t pass = 0;
        pass < passes && std::count(state_.unfitted.begin(), state_.unfitted.end(), 1) > 0; ++pass) {
+    if (pass > 0 && is_spent()) return;
     remeasure();
     std::vector<Fitted> better(boxes.size());
     for_each_box(boxes, context_.team, [&](std::size_t k, std::size_t worker) {
       if (std::exchange(state_.unfitted[k], 0) == 0) return;
       better[k] =
-          refitter(worker).refit({boxes[k].box, boxes[k].effect, pass + k}, cover_, k, prices_);
+          refitters_[worker].refit({boxes[k].box, boxes[k].effect, pass + k}, cover_, k, prices_, work_per_refit_);
     });
     std::vector<const Box*> moved;
     const auto improves = [&](std::size_t k) {
@@ -127,7 +134,7 @@ void Search::backfit(std::size_t passes) {
       context_.team.for_each(stale || state_.unmeasured[k] != 0 ? 2 : 0,
                              [&](std::size_t job, std::size_t worker) {
                                Fitted& fitted = job == 0 ? boxes[k] : better[k];
-                               fitted.gain = refitter(worker).measure(fitted, cover_, k);
+                               fitted.gain = refitters_[worker].measure(fitted, cover_, k);
                              });
       if (!improves(k)) continue;
       state_.gain += better[k].gain - boxes[k].gain;
@@ -151,15 +158,23 @@ std::size_t Search::add_best(const std::vector<Proposal>& proposals, std::size_t
   std::vector<Fitted> pool;
   if (with_bench) pool.swap(bench_);
   const std::size_t benched = pool.size();
-  pool.resize(benched + proposals.size());
-  context_.team.for_each(pool.size(), [&](std::size_t job, std::size_t worker) {
-    if (job < proposals.size()) {
-      pool[benched + job] = refitter(worker).refit(proposals[job], cover_, kNoBox, prices_);
-    } else {
-      pool[job - proposals.size()].gain =
-          refitter(worker).measure(pool[job - proposals.size()], cover_, kNoBox);
-    }
-  });
+  const double end_of_work = refitters_.work() + allowed_work_;
+  const auto try_range = [&](std::size_t from, std::size_t to, std::size_t remeasured) {
+    pool.resize(benched + to);
+    context_.team.for_each(to - from + remeasured, [&](std::size_t job, std::size_t worker) {
+      if (from + job < to) {
+        pool[benched + from + job] = refitters_[worker].refit(proposals[from + job], cover_, kNoBox,
+                                                            prices_, work_per_refit_);
+      } else {
+        Fitted& waiting = pool[from + job - to];
+        waiting.gain = refitters_[worker].measure(waiting, cover_, kNoBox);
+      }
+    });
+  };
+  const std::size_t at_once = is_spent() ? kProposalsAtOnce : proposals.size();
+  try_range(0, std::min(at_once, proposals.size()), benched);
+  for (std::size_t from = at_once; from < proposals.size() && refitters_.work() < end_of_work; from += at_once)
+    try_range(from, std::min(from + at_once, proposals.size()), 0);
   std::size_t added = 0;
   for (;; ++added) {
     const auto useless = [&](const Fitted& fitted) {
@@ -177,7 +192,7 @@ std::size_t Search::add_best(const std::vector<Proposal>& proposals, std::size_t
     pool.erase(pool.begin());
     for_each_box(pool, context_.team, [&](std::size_t k, std::size_t worker) {
       if (overlap(pool[k].box, state_.boxes.back().box))
-        pool[k].gain = refitter(worker).measure(pool[k], cover_, kNoBox);
+        pool[k].gain = refitters_[worker].measure(pool[k], cover_, kNoBox);
     });
   }
   pool.resize(std::min(pool.size(), kBenchSize));
@@ -200,14 +215,28 @@ void Search::prune(std::size_t max_boxes) {
 void Search::restart(std::vector<Fitted> boxes) {
   state_ = {};
   null_loss_ = model_.null_loss();
+  const std::size_t count = boxes.size();
+  // The gains add up if each box is measured beside only those before it.
   cover_.assign({});
   for (Fitted& fitted : boxes) {
-    fitted.gain = refitter(0).measure(fitted, cover_, kNoBox);
+    fitted.gain = refitters_[0].measure(fitted, cover_, kNoBox);
     insert(std::move(fitted));
   }
   update_prices();
   backfit(2);
-  prune(boxes.size());
+  prune(count);
+}
+
+std::vector<Fitted> Search::extend(std::vector<Fitted> boxes, const Elements& modes) {
+  proposer_.keep_small();
+  for (const Index mode : modes) {
+    cover_.assign(boxes);
+    for_each_box(boxes, context_.team, [&](std::size_t k, std::size_t worker) {
+      refitters_[worker].extend(boxes[k], mode, cover_, k, prices_);
+    });
+  }
+  cover_.assign(state_.boxes);
+  return boxes;
 }
 
 std::size_t Search::explore(std::size_t starts, std::size_t variants, std::size_t count,
@@ -217,6 +246,7 @@ std::size_t Search::explore(std::size_t starts, std::size_t variants, std::size_
   for (std::size_t i = 0; i < variants && !state_.boxes.empty(); ++i)
     proposer_.add_variant(state_.boxes[proposer_.below(state_.boxes.size())], proposals);
   const std::size_t added = add_best(proposals, count, true);
+  if (added == 0 && is_spent()) return 0;
   backfit(1);
   prune(max_boxes);
   return added;
@@ -243,7 +273,7 @@ void Search::simplify() {
     }
     bench_.resize(benched);
     for (auto& [k, heir] : heirs) {
-      heir.gain = refitter(0).measure(heir, cover_, kNoBox);
+      heir.gain = refitters_[0].measure(heir, cover_, kNoBox);
       insert(std::move(heir));
     }
     if (net(state_) > (1 - kSetback) * net(before)) backfit(1);
@@ -259,16 +289,21 @@ void Search::restore(const State& state) {
 void Search::grow(std::size_t max_boxes, std::vector<Proposal>& prospects) {
   const std::size_t extra = max_boxes / 4 + 1;
   std::vector<Proposal> proposals;
-  for (; !prospects.empty() && proposals.size() < kProspectsPerRound; prospects.pop_back())
-    proposals.push_back(std::move(prospects.back()));
+  for (; !prospects.empty() && proposals.size() < kProspectsPerRound; prospects.pop_back()) {
+    // Most prospects are parts of boxes that are known, and would only grow into those.
+    const Fitted as_it_is{prospects.back().box, prospects.back().effect};
+    if (!is_spent() || refitters_[0].measure(as_it_is, cover_, kNoBox) > prices_.of_box(as_it_is.box))
+      proposals.push_back(std::move(prospects.back()));
+  }
   proposer_.add_cells(cover_, kCellProposals, false, proposals);
   for (std::size_t i = 0; i < kVariantProposals && !state_.boxes.empty(); ++i) {
     proposer_.add_variant(state_.boxes[proposer_.below(state_.boxes.size())], proposals);
   }
-  add_best(proposals, std::max(extra, (max_boxes - state_.boxes.size() + extra) / 2), true);
+  const std::size_t room = max_boxes - std::min(max_boxes, state_.boxes.size());
+  if (add_best(proposals, std::max(extra, (room + extra) / 2), true) == 0 && is_spent()) return;
   backfit(1);
   prune(max_boxes);
-  backfit(1);
+  if (!is_spent()) backfit(1);
 }
 
 // Parts of a box gain little while it stands, and it looks useful until they are there. So some are
@@ -299,11 +334,14 @@ void Search::improve(std::size_t max_boxes, double effort, std::vector<Proposal>
   std::reverse(prospects.begin(), prospects.end());
   context_.team.begin_stage("Refining boxes", rounds);
   State best = state_;
-  // A round counts only once the model has stopped growing.
+  const std::size_t given = best.boxes.size();
+  // A round counts only once the model has stopped growing. With the work spent, one such round is
+  // the last, unless this call has found boxes and has room for more.
+  constexpr std::size_t kIdleRoundsIfSpent = 3;
   for (std::size_t round = 0, largest = best.boxes.size();
        round < rounds && null_loss_ - best.gain > 1e-9 * null_loss_;) {
     context_.team.report(round);
-    if (round < 2 || round % 4 == 0 || state_.boxes.empty()) {
+    if (round < 2 || round % 4 == 0 || state_.boxes.empty() || is_spent()) {
       grow(max_boxes, prospects);
     } else {
       shake(max_boxes);
@@ -314,11 +352,13 @@ void Search::improve(std::size_t max_boxes, double effort, std::vector<Proposal>
     } else if (net(state_) < (1 - kSetback) * net(best)) {
       restore(best);
     }
-    round += state_.boxes.size() > largest ? 0 : 1;
+    const bool promising = largest > given && largest < max_boxes;
+    const std::size_t step = !is_spent() ? 1 : promising ? rounds / kIdleRoundsIfSpent + 1 : rounds;
+    round += state_.boxes.size() > largest ? 0 : step;
     largest = std::max(largest, state_.boxes.size());
   }
   restore(best);
-  state_.unfitted.assign(state_.boxes.size(), 1);
+  if (!is_spent()) state_.unfitted.assign(state_.boxes.size(), 1);
   backfit(4);
   prune(max_boxes);
 }

@@ -19,8 +19,16 @@ class Search {
   const Prices& prices() const { return prices_; }
   const std::vector<Fitted>& boxes() const { return state_.boxes; }
   double loss() const { return null_loss_ - state_.gain; }
+  // Once profiles have cost this much work, the search goes on only while it finds more boxes.
+  // `reading` is the work of reading the tensor once.
+  void allow_work(double work, double reading);
+  bool is_spent() const { return refitters_.work() > allowed_work_; }
+  double work_per_refit() const { return work_per_refit_; }
   // Starts over from these boxes, and refits them.
   void restart(std::vector<Fitted> boxes);
+  // Lets boxes that were found among some elements of these modes take in the others. From then on,
+  // only smaller boxes are sought from cells.
+  std::vector<Fitted> extend(std::vector<Fitted> boxes, const Elements& modes);
   // Grows boxes from so many cells and variants of boxes, and adds up to `count`. Tells how many.
   std::size_t explore(std::size_t starts, std::size_t variants, std::size_t count,
                       std::size_t max_boxes);
@@ -39,7 +47,6 @@ class Search {
     std::vector<std::uint8_t> unmeasured;
   };
 
-  Refitter& refitter(std::size_t worker);
   double net(const State& state) const;
   void update_prices();
   void changed(const Box& box);
@@ -57,13 +64,15 @@ class Search {
   const Context& context_;
   double null_loss_;
   bool priced_;
+  double allowed_work_ = std::numeric_limits<double>::infinity();
+  double work_per_refit_ = std::numeric_limits<double>::infinity();
   Prices prices_;
   Proposer proposer_;
   State state_;
   Cover cover_;
   // Good boxes that found no room, to be tried again.
   std::vector<Fitted> bench_;
-  std::vector<std::optional<Refitter>> refitters_;
+  Refitters refitters_;
 };
 
 }  // namespace boxclust

@@ -20,14 +20,15 @@ constexpr double kMuchSharper = 2;
 class SmallSearch {
  public:
   SmallSearch(const Model& model, const Prices& prices, std::vector<Fitted> kept,
-              const Context& context)
+              double work_per_refit, const Context& context)
       : model_(model),
+        work_per_refit_(work_per_refit),
         prices_(prices),
         context_(context),
         boxes_(std::move(kept)),
         large_(boxes_.size()),
         cover_(model.constraints.dim),
-        refitters_(context.team.size()) {
+        refitters_(model, context) {
     for (const Fitted& box : boxes_) gain_ += box.gain;
     cover_.assign(boxes_);
   }
@@ -44,7 +45,10 @@ class SmallSearch {
       for (; batch.size() < kBatch && next != pairs.proposals.end(); ++next) {
         if (!is_mostly_found(next->box)) batch.push_back(std::move(*next));
       }
-      idle = add_from(batch, alpha) ? 0 : idle + 1;
+      const double before = refitters_.work();
+      // A batch that costs more than its share counts for several.
+      const bool found = add_from(batch, alpha);
+      idle = found ? 0 : idle + std::max(1.0, (refitters_.work() - before) / (kBatch * work_per_refit_ / 2));
     }
     return pairs.cut_short || (idle == 0 && boxes_.size() > large_);
   }
@@ -93,15 +97,10 @@ class SmallSearch {
                        [&](const Fitted& found) { return share_inside(box, found.box) > 0.5; });
   }
 
-  Refitter& refitter(std::size_t worker) {
-    if (!refitters_[worker]) refitters_[worker].emplace(model_, context_);
-    return *refitters_[worker];
-  }
-
   bool add_from(const std::vector<Proposal>& batch, double alpha) {
     std::vector<Fitted> grown(batch.size());
     context_.team.for_each(batch.size(), [&](std::size_t k, std::size_t worker) {
-      grown[k] = refitter(worker).refit(batch[k], cover_, kNoBox, prices_);
+      grown[k] = refitters_[worker].refit(batch[k], cover_, kNoBox, prices_, work_per_refit_);
     });
     const auto is_wanted = [&](const Fitted& box) {
       return !box.box.empty() && kDoubt * evidence(box) > cost(box) - std::log(alpha);
@@ -112,7 +111,7 @@ class SmallSearch {
     });
     const std::size_t before = boxes_.size();
     for (Fitted& box : grown) {
-      if (boxes_.size() > before) box.gain = refitter(0).measure(box, cover_, kNoBox);
+      if (boxes_.size() > before) box.gain = refitters_[0].measure(box, cover_, kNoBox);
       if (!is_wanted(box) || is_mostly_found(box.box)) continue;
       boxes_.push_back(std::move(box));
       cover_.assign(boxes_);
@@ -121,6 +120,7 @@ class SmallSearch {
   }
 
   const Model& model_;
+  double work_per_refit_;
   const Prices& prices_;
   const Context& context_;
   // The first `large_` were given.
@@ -128,17 +128,17 @@ class SmallSearch {
   std::size_t large_;
   double gain_ = 0;
   Cover cover_;
-  std::vector<std::optional<Refitter>> refitters_;
+  Refitters refitters_;
 };
 
 }  // namespace
 
-SmallBoxes add_small_boxes(const Model& model, const Prices& prices, std::vector<Fitted> kept,
+SmallBoxes add_small_boxes(const Model& model, const Search& large, std::vector<Fitted> kept,
                            std::size_t max_boxes, double alpha, double effort,
                            const Context& context) {
   const std::size_t places =
       std::max(max_boxes - std::min(max_boxes, kept.size()), max_boxes / 4 + 1);
-  SmallSearch search(model, prices, std::move(kept), context);
+  SmallSearch search(model, large.prices(), std::move(kept), large.work_per_refit(), context);
   const bool cut_short = search.grow(places, alpha, effort);
   return {search.share_places(max_boxes), cut_short};
 }

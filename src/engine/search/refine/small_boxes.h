@@ -2,7 +2,7 @@
 #ifndef BOXCLUST_SEARCH_REFINE_SMALL_BOXES_H
 #define BOXCLUST_SEARCH_REFINE_SMALL_BOXES_H
 
-#include "search/refine/refit.h"
+#include "search/refine/search.h"
 
 namespace boxclust {
 
@@ -16,7 +16,7 @@ struct SmallBoxes {
 // Grows boxes from pairs of elements, beside the boxes that are `kept`, which have their gains.
 // Those with evidence enough for `alpha` join the summary. If it is full, up to a quarter of its
 // places go from its faintest boxes to small ones that are far beyond chance.
-SmallBoxes add_small_boxes(const Model& model, const Prices& prices, std::vector<Fitted> kept,
+SmallBoxes add_small_boxes(const Model& model, const Search& large, std::vector<Fitted> kept,
                            std::size_t max_boxes, double alpha, double effort,
                            const Context& context);
 
