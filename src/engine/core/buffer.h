@@ -8,6 +8,10 @@
 #include <memory>
 #include <new>
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
 namespace boxclust {
 
 template <class T>
@@ -16,6 +20,19 @@ class Buffer {
   Buffer() = default;
   explicit Buffer(std::size_t size) : data_(static_cast<T*>(std::calloc(size + 1, sizeof(T)))) {
     if (!data_) throw std::bad_alloc();
+  }
+
+  // For a buffer that will be filled, and read all over. Large pages are quicker to get and to find.
+  static Buffer to_fill(std::size_t size) {
+    Buffer buffer(size);
+#ifdef MADV_HUGEPAGE
+    constexpr std::size_t kPage = std::size_t{1} << 21U;
+    void* first = buffer.data();
+    std::size_t bytes = size * sizeof(T);
+    if (std::align(kPage, kPage, first, bytes) != nullptr)
+      madvise(first, bytes / kPage * kPage, MADV_HUGEPAGE);
+#endif
+    return buffer;
   }
 
   T* data() { return data_.get(); }

@@ -49,8 +49,8 @@ CellStore::CellStore(const Tensor& tensor, const double* offsets, bool every_cel
       has_offsets(offsets != nullptr),
       copies(dim.size()) {
   for (Copy& copy : copies) {
-    copy.values = Buffer<float>(size + kFloatPadding);
-    if (has_offsets) copy.offsets = Buffer<float>(size + kFloatPadding);
+    copy.values = Buffer<float>::to_fill(size + kFloatPadding);
+    if (has_offsets) copy.offsets = Buffer<float>::to_fill(size + kFloatPadding);
   }
   if (dense) {
     fill_dense(tensor, offsets, convert, team);
@@ -105,16 +105,32 @@ void CellStore::fill_slices(std::size_t mode, const Tensor& tensor, const double
   Copy& copy = copies[mode];
   const std::size_t width = dim.size() - 1;
   copy.begin.assign(std::size_t{dim[mode]} + 2, 0);
-  copy.others = Buffer<Index>(size * width);
-  for_each_entry(tensor, team,
-                 [&](const Cell& cell, std::size_t, double) { ++copy.begin[cell[mode] + 2]; });
+  copy.others = Buffer<Index>::to_fill(size * width);
+  // An edge is in the slices of both its ends, and a mirror image swaps them.
+  std::vector<std::vector<const int*>> images{tensor.index};
+  if (undirected) {
+    images.push_back(tensor.index);
+    std::swap(images[1][undirected.first], images[1][undirected.second]);
+  }
+  for (const std::vector<const int*>& index : images) {
+    for (std::size_t i = 0; i < tensor.stored; ++i) ++copy.begin[static_cast<Index>(index[mode][i]) + 1];
+  }
   std::partial_sum(copy.begin.begin(), copy.begin.end(), copy.begin.begin());
-  for_each_entry(tensor, team, [&](const Cell& cell, std::size_t i, double value) {
-    const std::size_t position = copy.begin[cell[mode] + 1]++;
-    copy.values[position] = convert(value);
-    if (has_offsets) copy.offsets[position] = static_cast<float>(offsets[i]);
-    for (std::size_t k = 0; k < width; ++k)
-      copy.others[position * width + k] = cell[k < mode ? k : k + 1];
+  // Most values are the same as the last, as ones are.
+  double last = kUnobserved;
+  float converted = NAN;
+  with_mode_count(dim.size(), [&](auto modes) {
+    for (std::size_t i = 0; i < tensor.stored; ++i) {
+      if (i % kCellsPerJob == 0) team.check();
+      if (tensor.value(i) != last) converted = convert(last = tensor.value(i));
+      for (const std::vector<const int*>& index : images) {
+        const std::size_t position = copy.begin[static_cast<Index>(index[mode][i])]++;
+        copy.values[position] = converted;
+        if (has_offsets) copy.offsets[position] = static_cast<float>(offsets[i]);
+        for (std::size_t k = 0; k + 1 < modes; ++k)
+          copy.others[position * width + k] = static_cast<Index>(index[k < mode ? k : k + 1][i] - 1);
+      }
+    }
   });
   copy.begin.pop_back();
 }
@@ -122,7 +138,7 @@ void CellStore::fill_slices(std::size_t mode, const Tensor& tensor, const double
 void CellStore::add_offsets(float offset) {
   if (std::exchange(has_offsets, true)) return;
   for (Copy& copy : copies) {
-    copy.offsets = Buffer<float>(size + kFloatPadding);
+    copy.offsets = Buffer<float>::to_fill(size + kFloatPadding);
     std::fill_n(copy.offsets.data(), size, offset);
   }
 }

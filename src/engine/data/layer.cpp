@@ -13,7 +13,7 @@ Layer::Slices sort_into_slices(Index size, Count modes, std::size_t mode, Each e
   slices.begin.assign(std::size_t{size} + 2, 0);
   each([&](auto coordinate, Index) { slices.begin[coordinate(mode) + 2] += modes; });
   std::partial_sum(slices.begin.begin(), slices.begin.end(), slices.begin.begin());
-  slices.entries = Buffer<Index>(slices.begin.back());
+  slices.entries = Buffer<Index>::to_fill(slices.begin.back());
   each([&](auto coordinate, Index value) {
     std::size_t& next = slices.begin[coordinate(mode) + 1];
     Index* entry = &slices.entries[next];
@@ -40,9 +40,9 @@ Layer::Layer(const std::vector<Index>& dim, const DenseCore& core, const Undirec
     if (copy != skipped_) size += round_up(core.cells + kPadding, kPadding);
   }
   if (bytes) {
-    byte_copies_ = Buffer<std::uint8_t>(size);
+    byte_copies_ = Buffer<std::uint8_t>::to_fill(size);
   } else {
-    word_copies_ = Buffer<std::uint16_t>(size);
+    word_copies_ = Buffer<std::uint16_t>::to_fill(size);
   }
 }
 

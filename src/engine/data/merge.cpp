@@ -7,9 +7,23 @@
 namespace boxclust {
 namespace {
 
+// Sparse matrices and tensors come in array order already.
+bool is_in_order(const Tensor& listing, Team& team) {
+  std::atomic<bool> in_order{true};
+  team.for_ranges(listing.stored, kCellsPerJob, [&](std::size_t from, std::size_t to, std::size_t) {
+    for (std::size_t i = std::max<std::size_t>(from, 1); i < to && in_order.load(); ++i) {
+      std::size_t mode = listing.modes() - 1;
+      while (mode > 0 && listing.index[mode][i] == listing.index[mode][i - 1]) --mode;
+      if (listing.index[mode][i] < listing.index[mode][i - 1]) in_order.store(false);
+    }
+  });
+  return in_order.load();
+}
+
 // One stable counting sort a mode, so that no number needs to hold a cell's position in the array.
 std::vector<Index> array_order(const Tensor& listing, Team& team) {
   Elements order = count_up_to(listing.stored);
+  const bool in_order = is_in_order(listing, team);
   for (std::size_t mode = 0; mode < listing.modes(); ++mode) {
     const int* index = listing.index[mode];
     const auto outside = [&](int element) {
@@ -17,8 +31,9 @@ std::vector<Index> array_order(const Tensor& listing, Team& team) {
     };
     if (std::any_of(index, index + listing.stored, outside))
       throw Error("`x` lists a cell outside its dimensions. Rebuild the object.");
-    sort_together(order, listing.dim[mode], team,
-                  [index](Index row) { return static_cast<Index>(index[row] - 1); });
+    if (!in_order)
+      sort_together(order, listing.dim[mode], team,
+                    [index](Index row) { return static_cast<Index>(index[row] - 1); });
   }
   return order;
 }

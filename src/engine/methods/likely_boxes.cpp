@@ -34,6 +34,9 @@ constexpr double kWork = 3e8;
 constexpr double kWorkWithPreview = 2e7;
 constexpr double kReadings = 4;
 
+// From so many cells on, the margins get the fewest rounds that will do as boxes are tested.
+constexpr std::size_t kManyCells = 1000000;
+
 // Boxes in the order in which they were taken, with the margins refitted after each.
 class Sequence {
  public:
@@ -51,6 +54,10 @@ class Sequence {
     // A large box trades off with the margins, and takes more rounds to settle.
     const double share =
         count_cells(box.box, {}) / count_cells(whole_box(likelihood_->store().dim), {});
+    if (share <= kLargeShare && likelihood_->store().size >= kManyCells && fitter_->can_fit_members()) {
+      deviances.push_back(std::max(0.0, deviances.back() - fitter_->fit_members(boxes)));
+      return;
+    }
     const std::size_t needed = share > kLargeShare ? kRoundsForLarge : share > kSmallShare && likelihood_->store().size < kManyCells ? 2 : 1;
     fitter_->fit(
         boxes,
@@ -60,7 +67,12 @@ class Sequence {
   }
 
   void settle() {
-    fitter_->settle(boxes, false);
+    if (joint_margins) {
+      likelihood_->restore(*joint_margins);
+      fitter_->fit(boxes, 1, false);
+    } else {
+      fitter_->settle(boxes, false);
+    }
     deviances.back() = deviance();
   }
 
@@ -68,6 +80,8 @@ class Sequence {
   std::vector<double> log_p;
   // Before any box, and then after each. The dispersion stays, so that they compare.
   std::vector<double> deviances;
+  // Margins that were fitted beside these very boxes, which spare a large tensor many rounds.
+  std::optional<Expectation> joint_margins;
 
  private:
   static constexpr double kSmallShare = 0.002;
@@ -75,8 +89,6 @@ class Sequence {
   static constexpr std::size_t kRoundsForLarge = 8;
   // A small tensor can afford those rounds for every box.
   static constexpr std::size_t kCellsPerBox = 200000;
-  // In a large one, what a round leaves is a tiny share of the deviance.
-  static constexpr std::size_t kManyCells = 1000000;
 
   double deviance() const {
     // Floats leave about this much in each cell of an exact fit.
@@ -85,9 +97,9 @@ class Sequence {
     Cover cover(store.dim);
     cover.assign(boxes);
     const double found = likelihood_->sum_all(Question::kFit, cover)[kDeviance];
-    return found > kRoundingPerCell * static_cast<double>(store.size)
-               ? found / store.undirected.copies()
-               : 0;
+    return found <= kRoundingPerCell * static_cast<double>(store.size)
+               ? 0
+               : found / store.undirected.copies();
   }
 
   Likelihood* likelihood_;
@@ -100,13 +112,15 @@ Sequence test_in_turn(Likelihood& likelihood, MarginFitter& fitter, std::vector<
                       std::vector<Fitted> spares, const Wanted& wanted) {
   Team& team = likelihood.context.team;
   team.begin_stage("Testing boxes", left.size());
+  const Expectation joint_margins = likelihood.expectation();
+  const std::size_t given = left.size();
   LikelihoodTest test(likelihood, fitter, *wanted.allowance);
   Sequence tested(likelihood, fitter);
   const auto gains_less = [](const Fitted& a, const Fitted& b) { return a.gain < b.gain; };
-  const auto joint_effect = [given = left](const Fitted& box) {
-    const auto same = std::find_if(given.begin(), given.end(),
+  const auto joint_effect = [boxes = left](const Fitted& box) {
+    const auto same = std::find_if(boxes.begin(), boxes.end(),
                                    [&](const Fitted& other) { return other.box == box.box; });
-    return same != given.end() ? same->effect : box.effect;
+    return same != boxes.end() ? same->effect : box.effect;
   };
   fitter.fit_each_alone(left, {});
   for (std::size_t fresh = left.size(); !left.empty() && tested.log_p.size() < wanted.max_boxes;) {
@@ -139,7 +153,8 @@ Sequence test_in_turn(Likelihood& likelihood, MarginFitter& fitter, std::vector<
     spares.erase(spare);
     ++fresh;
   }
-
+  if (tested.boxes.size() == given && likelihood.store().size >= kManyCells)
+    tested.joint_margins = joint_margins;
   return tested;
 }
 
@@ -317,7 +332,7 @@ class LikelySearch {
 
   // Refits the margins beside these boxes, and then the boxes.
   void resume(std::vector<Fitted> boxes) {
-    fitter_.fit(boxes, 2);
+    fitter_.fit(boxes, search_.is_spent() && !boxes.empty() ? 1 : 2);
     model_.refresh();
     search_.restart(std::move(boxes));
   }

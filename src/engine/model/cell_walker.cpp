@@ -38,7 +38,7 @@ void CellWalker::begin(Question question, double effect, const Box& box, std::si
             static_cast<float>(expectation_.size),
             static_cast<float>(expectation_.bend),
             static_cast<float>(effect),
-            static_cast<float>(std::expm1(effect)),
+            static_cast<float>(std::expm1(std::min(effect, kGreatestLogEffect))),
             store_.implies_zeros};
   cover_ = &cover;
   holds_.assign(cover, box, mode, skip, expectation_.family);

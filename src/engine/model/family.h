@@ -23,6 +23,8 @@ enum class Family : std::uint8_t { kFuzzy, kBinomial, kPoisson, kNegbin, kGaussi
 
 // No base of counts is less, so that its logarithm and its square stay within a float.
 constexpr float kLeastBase = 1e-18F;
+// A box of nothing but ones has no finite best effect, and odds must stay within a float too.
+constexpr double kGreatestLogEffect = 40;
 
 // Each question has up to four answers, which add up over cells.
 enum class Question : std::uint8_t {

@@ -138,8 +138,14 @@ std::vector<Box> Likelihood::parts(std::size_t mode) const {
   return found;
 }
 
-std::vector<Answers> Likelihood::sum_mode(Question question, std::size_t mode, const Cover& cover) {
-  const std::vector<Box> boxes = parts(mode);
+std::vector<Answers> Likelihood::sum_mode(Question question, std::size_t mode, const Cover& cover,
+                                          const Elements* members) {
+  std::vector<Box> boxes = parts(mode);
+  if (members != nullptr) {
+    for (Box& part : boxes) part[mode] = intersect(part[mode], *members);
+    const auto is_empty = [&](const Box& part) { return part[mode].empty(); };
+    boxes.erase(std::remove_if(boxes.begin(), boxes.end(), is_empty), boxes.end());
+  }
   std::vector<std::vector<Answers>> found(boxes.size());
   context.team.for_each(boxes.size(), [&](std::size_t k, std::size_t worker) {
     CellWalker& own = walker(worker);

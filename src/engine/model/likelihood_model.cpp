@@ -21,7 +21,8 @@ class LikelihoodProfiler final : public Profiler {
       const Answers& sums = walker_.of(element);
       const double count =
           std::max({sums[kInformation], steadiness_ * std::abs(sums[kScore]), kLeastInformation});
-      const double sum = count * strength + sums[kScore];
+      const bool capped = steadiness_ > 0 && strength >= kGreatestLogEffect - 1 / kSteadiness;
+      const double sum = count * strength + (capped ? std::min(sums[kScore], 0.0) : sums[kScore]);
       worths_[element] = {sum, count, 0, 0, squares_gain(sum, count, 0.0, strength) - sums[kGain]};
     }
   }

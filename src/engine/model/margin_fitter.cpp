@@ -11,7 +11,7 @@ namespace {
 constexpr double kSettled = 1e-3;
 // Large tensors settle in fewer rounds, as each weight rests on more cells, and afford fewer.
 constexpr std::size_t kCellsToSettle = 4000000;
-constexpr std::size_t kFewestRounds = 4;
+constexpr std::size_t kFewestRounds = 3;
 constexpr std::size_t kMostRounds = 30;
 // The spread of fewer weights than this cannot be learnt, so they are not shrunk.
 constexpr Index kLeastToShrink = 12;
@@ -75,10 +75,9 @@ std::vector<Estimate> estimate_log_variances(const std::vector<Answers>& sums,
 double step_effect(double effect, const Answers& sums, bool adds) {
   if (!(sums[kInformation] > 0)) return effect;
   const double step = sums[kScore] / sums[kInformation];
-  return std::copysign(
-      std::max(kLeastEffect,
-               std::abs(effect) + (adds ? step : std::clamp(step, -kLongestStep, kLongestStep))),
-      effect);
+  if (adds) return std::copysign(std::max(kLeastEffect, std::abs(effect) + step), effect);
+  return std::clamp(effect + std::clamp(step, -kLongestStep, kLongestStep), kLeastEffect,
+                    kGreatestLogEffect);
 }
 
 }  // namespace
@@ -188,7 +187,7 @@ void MarginFitter::fit(std::vector<Fitted>& boxes, std::size_t rounds, bool disp
     for (std::size_t mode = 0; mode < store.dim.size(); ++mode) {
       if (mode == store.undirected.second) continue;
       const std::vector<Answers> sums = likelihood_.sum_mode(Question::kMargin, mode, cover_);
-      if (!likelihood_.terms.number) moved += fit_weights(mode, sums);
+      if (!likelihood_.terms.number) moved += fit_weights(mode, sums, nullptr);
       if (!dispersion || mode != scaled_mode_) continue;
       if (family == Family::kNegbin) moved += fit_size(sums);
       if (family == Family::kGaussian && !likelihood_.fixed_scale) moved += fit_scales(sums);
@@ -199,7 +198,35 @@ void MarginFitter::fit(std::vector<Fitted>& boxes, std::size_t rounds, bool disp
   }
 }
 
-double MarginFitter::fit_weights(std::size_t mode, const std::vector<Answers>& sums) {
+bool MarginFitter::can_fit_members() const {
+  const CellStore& store = likelihood_.store();
+  return !store.dense && !store.undirected && likelihood_.terms.interactions.empty();
+}
+
+double MarginFitter::fit_members(const std::vector<Fitted>& boxes) {
+  const Fitted& last = boxes.back();
+  cover_.assign(boxes);
+  double gain = likelihood_.walker(0).sum_box(Question::kLift, last.effect, last.box, cover_,
+                                              boxes.size() - 1)[kGain];
+  for (std::size_t mode = 0; !likelihood_.terms.number && mode < last.box.size(); ++mode) {
+    const Elements& members = last.box[mode];
+    const auto deviance = [&] {
+      double total = 0;
+      for (const Answers& slice : likelihood_.sum_mode(Question::kFit, mode, cover_, &members))
+        total += slice[kDeviance];
+      return total;
+    };
+    if (!likelihood_.terms.has_margin[mode] || spreads_[mode] == 0) continue;
+    gain += deviance();
+    fit_weights(mode, likelihood_.sum_mode(Question::kMargin, mode, cover_, &members), &members);
+    gain -= deviance();
+  }
+  return gain;
+}
+
+// If only the weights of some `members` are fitted, what all the weights have in common stays.
+double MarginFitter::fit_weights(std::size_t mode, const std::vector<Answers>& sums,
+                                 const Elements* members) {
   const bool adds = likelihood_.expectation().adds();
   const bool varies = likelihood_.terms.has_margin[mode];
   const std::size_t size = sums.size();
@@ -211,9 +238,16 @@ double MarginFitter::fit_weights(std::size_t mode, const std::vector<Answers>& s
     for (std::size_t e = 0; e < size; ++e)
       estimates[e] = estimate_weight(adds, weights[e], typical, sums[e]);
     const double unit = adds ? 1 : square(typical);
-    if (varies && !pinned_[mode]) spreads_[mode] = learn_prior(estimates).variance / unit;
-    even_[mode] = size >= kLeastToShrink && are_alike(estimates);
-    const Prior prior{pooled_mean(estimates, spreads_[mode] * unit), spreads_[mode] * unit};
+    Prior prior{typical, spreads_[mode] * unit};
+    if (members == nullptr) {
+      if (varies && !pinned_[mode]) {
+        prior = learn_prior(estimates);
+        spreads_[mode] = prior.variance / unit;
+      } else {
+        prior.mean = pooled_mean(estimates, prior.variance);
+      }
+      even_[mode] = size >= kLeastToShrink && are_alike(estimates);
+    }
     // What is left unfitted in a slice then stays below the price of its place in a box.
     const double errors =
         size < kLeastToShrink ? 0 : std::sqrt(std::log(static_cast<double>(size)));
@@ -223,7 +257,8 @@ double MarginFitter::fit_weights(std::size_t mode, const std::vector<Answers>& s
       if (!adds) to = std::clamp<double>(to, std::sqrt(kLeastBase), 1 / kLeastBase);
       weight = static_cast<float>(!halved ? to : adds ? (weight + to) / 2 : std::sqrt(weight * to));
     };
-    for (std::size_t e = 0; e < size; ++e) {
+    for (std::size_t k = 0; k < (members != nullptr ? members->size() : size); ++k) {
+      const std::size_t e = members != nullptr ? (*members)[k] : k;
       const Estimate& own = estimates[e];
       double to = prior.shrink(own);
       if (varies && !pinned_[mode]) to = limit_shrinkage(adds, to, own, typical, errors);

@@ -23,6 +23,10 @@ class MarginFitter {
 
   // Takes up to `rounds` steps of each kind. With `dispersion`, the variances or the size move too.
   void fit(std::vector<Fitted>& boxes, std::size_t rounds, bool dispersion = true);
+  // For a box that has just joined as the last, refits the weights of its members alone, which
+  // reads only their slices. Gives the fall in deviance from both the box and that.
+  double fit_members(const std::vector<Fitted>& boxes);
+  bool can_fit_members() const;
   // The best effect of one more box beside `boxes`, with its gain, under the baseline as it is.
   void fit_alone(Fitted& added, const std::vector<Fitted>& boxes);
   void fit_each_alone(std::vector<Fitted>& added, const std::vector<Fitted>& boxes);
@@ -48,7 +52,7 @@ class MarginFitter {
   void free_spreads() { pinned_.assign(pinned_.size(), false); }
 
  private:
-  double fit_weights(std::size_t mode, const std::vector<Answers>& sums);
+  double fit_weights(std::size_t mode, const std::vector<Answers>& sums, const Elements* members);
   double fit_size(const std::vector<Answers>& sums);
   double fit_scales(const std::vector<Answers>& sums);
   void choose_scaled_mode();
