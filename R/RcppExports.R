@@ -93,8 +93,8 @@ cpp_split_rows <- function(source, most) {
     .Call(`_boxclust_cpp_split_rows`, source, most)
 }
 
-cpp_check_table <- function(source, width, copy) {
-    .Call(`_boxclust_cpp_check_table`, source, width, copy)
+cpp_check_table <- function(source, width, numbers_as_text, copy, settings) {
+    .Call(`_boxclust_cpp_check_table`, source, width, numbers_as_text, copy, settings)
 }
 
 cpp_detect_separator <- function(source, ragged) {

@@ -24,7 +24,7 @@
 #' @section Errors, messages and interrupts:
 #' Errors have the class `boxclust_error`, and messages `boxclust_message`. At the console, a call
 #' that takes over two seconds shows a progress bar. Any call can be interrupted, though
-#' [read_tensor()] may first let `data.table::fread()` finish its pass over a table.
+#' [read_tensor()] may first let `data.table::fread()` finish its pass over a table's numbers.
 #' @aliases boxclust-package NULL
 #' @keywords internal
 #' @useDynLib boxclust, .registration = TRUE

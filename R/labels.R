@@ -6,7 +6,9 @@ index_column <- function(x, name) {
   }
   seen <- if (inherits(x, "numbered")) unclass(x) else number_values(x, name)
   order <- label_order(seen$values, seen$labels)
-  labels <- unique(take(seen$labels, order))
+  labels <- take(seen$labels, order)
+  # A reader's labels are distinct already.
+  labels <- if (inherits(x, "numbered")) labels else unique(labels)
   position <- if (length(labels) == length(order)) order(order) else match(seen$labels, labels)
   codes <- if (is.unsorted(position, strictly = TRUE)) take(position, seen$codes) else seen$codes
   times <- if (inherits(seen$values, "POSIXct")) seen$values[match(labels, seen$labels)]

@@ -38,8 +38,10 @@ column_kind <- function(x) {
   if (!is.numeric(x)) {
     return(if (is.null(x)) "text" else "logical")
   }
-  unit <- suppressWarnings(min(x, na.rm = TRUE) >= -1e-9 && max(x, na.rm = TRUE) <= 1 + 1e-9)
+  is_unit <- function(x) min(x, Inf, na.rm = TRUE) >= -1e-9 && max(x, 0, na.rm = TRUE) <= 1 + 1e-9
   is_whole <- function(x) is.integer(x) || all(x == trunc(x), na.rm = TRUE)
+  # The first rows mostly settle it.
+  unit <- is_unit(utils::head(x, 2000)) && is_unit(x)
   whole <- is_whole(utils::head(x, 100)) && is_whole(x)
   if (unit) (if (whole) "flag" else "share") else if (whole) "whole" else "real"
 }
@@ -71,7 +73,11 @@ novelty <- function(table, column) {
 }
 
 is_distinct <- function(table, column) {
-  novelty(table, column) == 1
+  x <- table$labels(column)
+  if (inherits(x, "numbered")) {
+    return(length(x$labels) == table$rows)
+  }
+  !anyDuplicated(utils::head(x, 2000)) && !anyDuplicated(x)
 }
 
 # Baskets have blanks only at the ends of rows. Where a blank could be an unobserved value or a

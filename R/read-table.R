@@ -30,48 +30,52 @@ refuse_line <- function(line, problem, ...) {
   fail(paste0("Line ", format(line, scientific = FALSE), " ", problem, "."), ...)
 }
 
-# fread() parses a copy whose rows were checked, and must find just those: see rows.h.
-fread_columns <- function(source, width, as_text = FALSE) {
+# The columns as numbers or as numbered text. fread() parses the numbers: see table.h.
+read_columns <- function(source, width, numbers_as_text = FALSE) {
   copy <- tempfile()
   on.exit(unlink(copy))
-  checked <- cpp_check_table(source, width, enc2native(copy))
-  if (checked$rows == 0) refuse_empty()
-  line <- function(row) row + (checked$run_lines - checked$run_rows)[sum(checked$run_rows <= row)]
-  types <- sub("empty", "character", checked$types)
   # With a semicolon, a point may be a thousands mark, which parse_values() must judge.
-  unsure <- source$sep == ";" || identical(source$dec, ",")
-  types[as_text | types == "numeric" & unsure] <- "character"
+  as_text <- numbers_as_text || source$sep == ";" || identical(source$dec, ",")
+  threads <- source$threads
+  read <- engine(cpp_check_table, source, width, as_text, enc2native(copy), threads = threads)
+  if (read$rows == 0) refuse_empty()
+  columns <- read$columns
+  parsed <- lengths(columns) == 0
+  if (any(parsed)) columns[parsed] <- fread_numbers(copy, read$types[parsed], read$rows, threads)
+  empty <- read$types == "empty"
+  if (any(empty)) columns[empty] <- list(list(codes = rep(1L, read$rows), labels = ""))
+  columns <- lapply(columns, function(x) if (is.list(x)) number_text(x) else x)
+  line <- function(row) row + (read$run_lines - read$run_rows)[sum(read$run_rows <= row)]
+  list(types = read$types, rows = read$rows, line = line, columns = columns)
+}
+
+fread_numbers <- function(file, types, rows, threads) {
+  problem <- "The file could not be read as a table."
   # A warning is kept for later, as leaving fread() early would make its next call warn.
   complaints <- NULL
   columns <- withCallingHandlers(
-    explain_failure(problem = "The file could not be read as a table.", data.table::fread(
-      file = copy, sep = "\t", dec = ".", header = FALSE, skip = 0,
-      colClasses = types, na.strings = "NA", strip.white = FALSE, encoding = "UTF-8",
-      data.table = FALSE, nThread = source$threads, showProgress = FALSE, verbose = FALSE
+    explain_failure(problem = problem, data.table::fread(
+      file = file, sep = "\t", dec = ".", header = FALSE, skip = 0, na.strings = "NA",
+      colClasses = sub("empty", "integer", types), data.table = FALSE, nThread = threads,
+      showProgress = FALSE, verbose = FALSE
     )),
     warning = function(warning) {
       complaints <<- c(complaints, conditionMessage(warning))
       invokeRestart("muffleWarning")
     }
   )
-  if (length(complaints) > 0 || nrow(columns) != checked$rows) {
-    refuse_line(line(min(nrow(columns) + 1, checked$rows)), "or one above is at fault", complaints)
-  }
-  list(types = checked$types, rows = nrow(columns), line = line, columns = as.list(columns))
+  if (length(complaints) > 0 || nrow(columns) != rows) fail(problem, complaints) else columns
 }
 
-# A column of text with its labels numbered. fread() leaves quotes doubled.
-number_text <- function(x) {
-  seen <- number_values(x, "")
+number_text <- function(seen) {
   check_utf8(seen$labels)
-  seen$labels <- gsub("\"\"", "\"", replace(seen$labels, is.na(seen$labels), "NA"), fixed = TRUE)
-  as_numbered(list(codes = seen$codes, values = seen$labels, labels = seen$labels))
+  as_numbered(c(seen, list(values = seen$labels)))
 }
 
 # The `table` that table_cells() describes, with three more functions: `line(row)`,
 # `text(column)`, and `values(column, must)`, which is NULL unless every field is a value.
 read_table <- function(source, names, header = TRUE) {
-  read <- fread_columns(source, length(names))
+  read <- read_columns(source, length(names))
   used <- which(read$types != "empty" | header & nzchar(names))
   rows <- read$rows
   get <- column_getters(source, read, names, used[1])
@@ -89,14 +93,10 @@ read_table <- function(source, names, header = TRUE) {
 }
 
 column_getters <- function(source, read, names, first) {
-  columns <- lapply(read$columns, function(x) if (is.character(x)) number_text(x) else x)
+  columns <- read$columns
   # Only integers are sure to print as they were typed, so other numbers are read again as text.
   typed <- function(at) {
-    if (is.double(columns[[at]])) {
-      again <- vapply(columns, is.double, NA)
-      reread <- fread_columns(source, length(names), again)$columns
-      columns[again] <<- lapply(reread[again], number_text)
-    }
+    if (is.double(columns[[at]])) columns <<- read_columns(source, length(names), TRUE)$columns
     columns[[at]]
   }
   text <- function(at) if (is.integer(typed(at))) as.character(typed(at)) else unnumber(typed(at))
@@ -111,7 +111,7 @@ column_getters <- function(source, read, names, first) {
     if (blanks) replace(text(at), text(at) == "NA", NA) else typed(at)
   }
   values <- function(at, must = FALSE, lenient = FALSE) {
-    if (!is.character(read$columns[[at]])) return(read$columns[[at]])
+    if (!is.list(read$columns[[at]])) return(read$columns[[at]])
     parse_values(columns[[at]], source, must, lenient, function(...) refuse(at, ...))
   }
   numbers <- function(at, must = FALSE) {

@@ -1,8 +1,8 @@
 # A column with some numbers is a column of values with some mistakes, unless it comes first.
 # Numbers with a leading zero or too many digits for a double are identifiers.
 holds_values <- function(x, is_first) {
-  if (!is.character(x)) return(TRUE)
-  text <- grep(".", utils::head(x, 300), value = TRUE, perl = TRUE)
+  if (!is.list(x)) return(TRUE)
+  text <- grep(".", x$labels[utils::head(x$codes, 300)], value = TRUE, perl = TRUE)
   are_ids <- any(grepl("^-?(0[0-9]+|[0-9]{16,})$", text, perl = TRUE))
   !are_ids && cpp_count_values(text) >= length(text) * (if (is_first) 1 else 0.5)
 }

@@ -293,14 +293,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_check_table
-Rcpp::List cpp_check_table(const Rcpp::List& source, double width, const std::string& copy);
-RcppExport SEXP _boxclust_cpp_check_table(SEXP sourceSEXP, SEXP widthSEXP, SEXP copySEXP) {
+Rcpp::List cpp_check_table(const Rcpp::List& source, double width, bool numbers_as_text, const std::string& copy, const Rcpp::List& settings);
+RcppExport SEXP _boxclust_cpp_check_table(SEXP sourceSEXP, SEXP widthSEXP, SEXP numbers_as_textSEXP, SEXP copySEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type source(sourceSEXP);
     Rcpp::traits::input_parameter< double >::type width(widthSEXP);
+    Rcpp::traits::input_parameter< bool >::type numbers_as_text(numbers_as_textSEXP);
     Rcpp::traits::input_parameter< const std::string& >::type copy(copySEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_check_table(source, width, copy));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_check_table(source, width, numbers_as_text, copy, settings));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -582,7 +584,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_boxclust_cpp_nclusterbox", (DL_FUNC) &_boxclust_cpp_nclusterbox, 7},
     {"_boxclust_cpp_has_zero_byte", (DL_FUNC) &_boxclust_cpp_has_zero_byte, 1},
     {"_boxclust_cpp_split_rows", (DL_FUNC) &_boxclust_cpp_split_rows, 2},
-    {"_boxclust_cpp_check_table", (DL_FUNC) &_boxclust_cpp_check_table, 3},
+    {"_boxclust_cpp_check_table", (DL_FUNC) &_boxclust_cpp_check_table, 5},
     {"_boxclust_cpp_detect_separator", (DL_FUNC) &_boxclust_cpp_detect_separator, 2},
     {"_boxclust_cpp_find_top", (DL_FUNC) &_boxclust_cpp_find_top, 2},
     {"_boxclust_cpp_count_values", (DL_FUNC) &_boxclust_cpp_count_values, 1},

@@ -1,7 +1,7 @@
-#include <fstream>
-
 #include "convert.h"
 #include "data/header.h"
+#include "data/table.h"
+#include "runner.h"
 
 using namespace boxclust;
 
@@ -43,16 +43,34 @@ Rcpp::List cpp_split_rows(const Rcpp::List& source, double most) {
                             Rcpp::Named("lines") = doubles_to_r(lines));
 }
 
+// Of `columns`, those of text are `codes` and `labels`, and those that were copied are NULL.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_check_table(const Rcpp::List& source, double width, const std::string& copy) {
-  Rows rows = rows_from_r(source);
-  std::ofstream file(copy, std::ios::binary);
-  const CheckedTable table = check_table(rows, count_from_r(width), file);
+Rcpp::List cpp_check_table(const Rcpp::List& source, double width, bool numbers_as_text,
+                           const std::string& copy, const Rcpp::List& settings) {
+  const std::string_view bytes = text_from_r(source["bytes"]);
+  const Dialect dialect = dialect_from_r(source, Rcpp::as<std::string>(source["sep"]));
+  CheckedTable table;
+  run_over(bytes.size() / 4, settings, [&](const Context& context) {
+    table = check_table(bytes, dialect, count_from_r(width), numbers_as_text, copy, context.team);
+  });
   constexpr std::array<std::string_view, 4> kNames{"empty", "integer", "numeric", "character"};
   std::vector<std::string_view> types;
-  types.reserve(table.types.size());
-  for (const ColumnType type : table.types) types.push_back(kNames[static_cast<std::size_t>(type)]);
-  return Rcpp::List::create(Rcpp::Named("types") = strings_to_r(types),
+  Rcpp::List columns(table.columns.size());
+  for (CheckedColumn& column : table.columns) {
+    types.push_back(kNames[static_cast<std::size_t>(column.type)]);
+    if (column.codes.empty()) continue;
+    const Rcpp::RObject codes = allocate(INTSXP, table.rows);
+    std::copy(column.codes.begin(), column.codes.end(), INTEGER(codes));
+    std::vector<std::string_view> labels(column.labels.size());
+    for (std::size_t k = 0; k < labels.size(); ++k) labels[k] = column.labels.text(k + 1);
+    const Rcpp::RObject strings = strings_to_r(labels);
+    const auto at = static_cast<R_xlen_t>(types.size() - 1);
+    columns[at] = codes;
+    if (column.type == ColumnType::kText)
+      columns[at] = Rcpp::List::create(Rcpp::Named("codes") = codes, Rcpp::Named("labels") = strings);
+    column = {};
+  }
+  return Rcpp::List::create(Rcpp::Named("types") = strings_to_r(types), Rcpp::Named("columns") = columns,
                             Rcpp::Named("rows") = static_cast<double>(table.rows),
                             Rcpp::Named("run_rows") = doubles_to_r(table.run_rows),
                             Rcpp::Named("run_lines") = doubles_to_r(table.run_lines));

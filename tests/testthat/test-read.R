@@ -282,3 +282,21 @@ test_that("a path is only ever a path", {
   expect_refusal(read_text(clean[1]), "no rows")
   expect_refusal(read_text(clean, seperator = ","), "no argument `seperator`")
 })
+
+test_that("a long table is read the same on any threads, whatever lies where its pieces meet", {
+  set.seed(1)
+  rows <- 30000
+  users <- paste0("user \"", seq_len(rows), "\"", ifelse(seq_len(rows) %% 3 == 0, "\nand more", ""))
+  frame <- data.frame(user = users, item = sample(50, rows, TRUE), value = stats::runif(rows) + 1)
+  frame$value <- round(frame$value, 2)
+  # The last row alone shows that the items are text.
+  frame$item[rows] <- "x"
+  file <- withr::local_tempfile()
+  utils::write.csv(frame, file, row.names = FALSE)
+  expected <- as.data.frame(as_box_tensor(frame))
+  for (threads in 1:2) {
+    expect_equal(as.data.frame(read_tensor(file, value ~ ., threads = threads)), expected)
+  }
+  cat("a,b\n", file = file, append = TRUE)
+  expect_error(read_tensor(file), paste("Line", rows + rows / 3 + 2, "has 2 fields"))
+})

@@ -1,13 +1,9 @@
 // This checks delimited text against one strict grammar, and knows the line of every row, so that a
 // message can point to it.
-//
-// fread() cannot be told to stop guessing: it drops the rows above those that it trusts, mends
-// quotes, and reads "#REF!" as NaN. So it is only given rows that have passed here.
 #ifndef BOXCLUST_DATA_ROWS_H
 #define BOXCLUST_DATA_ROWS_H
 
 #include <deque>
-#include <ostream>
 #include <string>
 #include <string_view>
 
@@ -26,13 +22,16 @@ struct Dialect {
 // Steps through the rows that have something in them.
 class Rows {
  public:
-  Rows(std::string_view text, Dialect dialect, Poll poll);
+  // `text` begins with this line of the file.
+  Rows(std::string_view text, Dialect dialect, Poll poll, std::size_t line = 1);
 
   bool next();
   // Without their quotes or the spaces around them. They last as long as this object.
   const std::vector<std::string_view>& fields() const { return fields_; }
   std::size_t line() const { return first_line_; }
   std::size_t last_line() const { return line_ - 1; }
+  // Whether a quote was still open where the text ended.
+  bool ran_out() const { return ran_out_; }
   // Whether the row spans lines that would each be a whole row if its quotes meant nothing.
   bool hides_rows() const;
   [[noreturn]] void refuse(const std::string& problem) const;
@@ -46,6 +45,7 @@ class Rows {
   }
   std::size_t after_spaces(std::size_t at) const;
   void finish_line();
+  bool read_plain_row();
   std::string_view read_bare();
   bool read_quoted(char escape);
 
@@ -54,8 +54,9 @@ class Rows {
   Poll poll_;
   std::array<bool, 256> ends_field_{};
   std::size_t at_ = 0;
-  std::size_t line_ = 1;
+  std::size_t line_;
   std::size_t first_line_ = 0;
+  bool ran_out_ = false;
   std::string_view row_;
   std::vector<std::string_view> fields_;
   std::deque<std::string> unescaped_;
@@ -63,20 +64,6 @@ class Rows {
 
 // What to say of a line that has `count` fields.
 std::string wrong_width(std::size_t count, std::size_t width);
-
-// The narrowest type that loses nothing of a column. Integers also print as they were typed.
-enum class ColumnType : std::uint8_t { kEmpty, kInteger, kNumber, kText };
-
-struct CheckedTable {
-  std::vector<ColumnType> types;
-  std::size_t rows;
-  // The first row and line, from 1, of each run of rows on consecutive lines.
-  std::vector<double> run_rows;
-  std::vector<double> run_lines;
-};
-
-// Copies the rows, which must each have `width` fields, as tab-separated text with doubled quotes.
-CheckedTable check_table(Rows& rows, std::size_t width, std::ostream& copy);
 
 }  // namespace boxclust
 

@@ -20,7 +20,7 @@ constexpr double kMostCellsWithInteractions = 2e8;
 // For each unit of effort, a tensor that costs more than this to read is first searched in a
 // thinned copy, which costs a share of that, but no less than the least. Larger copies show fainter
 // boxes, and take longer.
-constexpr double kMostCostWithoutPreview = 6e5;
+constexpr double kMostCostWithoutPreview = 1e6;
 constexpr double kPreviewShare = 1.0 / 12;
 constexpr double kLeastPreviewCost = 1e5;
 
