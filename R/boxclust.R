@@ -70,6 +70,11 @@
 #' than that, and effort helps a little. Raise it also when printing says that this search was cut
 #' short, or when small boxes change with the seed.
 #'
+#' A tensor with more than about a million stored cells (six million in an array) is first searched
+#' in a random part of its elements. Those boxes then take in the other elements, smaller ones are
+#' sought beside them, and all are refitted and tested on the whole data. Once a search has done a
+#' set amount of work, it goes on only while it finds more boxes. Both limits grow with `effort`.
+#'
 #' The search is random. After [set.seed()], the result is the same for any number of threads.
 #'
 #' @section What the p-values mean:
@@ -120,7 +125,10 @@
 #' @param contiguous `NULL`, or the names (character) or positions (numeric) of modes in which a box
 #'   is one unbroken run, such as days. They become ordered, if they were not.
 #' @param effort A number from 0.01 to 1,000. The search takes about that many times as long, and
-#'   more of it fits a little better.
+#'   more of it fits a little better. From 4 up, it is shared among `floor(sqrt(effort))` restarts,
+#'   and the one that explains most is returned.
+#' @param future A logical. If `TRUE`, the restarts are spread over the workers of the current
+#'   [future::plan()], each with `threads` threads, and the result stays the same.
 #' @inheritParams nclusterbox
 #' @return A [box_summary] whose table has a `p_value` for each box.
 #' @examples
@@ -157,6 +165,7 @@ boxclust <- function(
   max_size = NULL,
   contiguous = NULL,
   effort = 1,
+  future = FALSE,
   threads = getOption("boxclust.threads", 2)
 ) {
   settings <- list(
@@ -166,6 +175,7 @@ boxclust <- function(
     baseline = check_family_baseline(baseline),
     effort = check_number(effort, 0.01, 1000)
   )
+  check_flag(future)
   if (alpha == 0) {
     refuse_argument("alpha", "above 0", alpha)
   }
@@ -189,9 +199,29 @@ boxclust <- function(
   request$contiguous <- if (length(runs) > 0) unique(runs)
   request$min_size <- size_limits(min_size, tensor, 1, "min_size")
   request$max_size <- size_limits(max_size, tensor, Inf, "max_size")
-  result <- engine(cpp_boxclust, tensor, request, threads = threads)
+  result <- best_of_restarts(tensor, request, future, threads)
   suggest_undirected(tensor)
   new_summary(result, tensor, "boxclust", settings, result["p_value"])
+}
+
+# Much effort goes further in several searches than in one, and those can run anywhere.
+best_of_restarts <- function(tensor, request, future, threads) {
+  restarts <- max(1, floor(sqrt(request$effort)))
+  request$effort <- request$effort / restarts
+  if (restarts == 1) {
+    return(search_once(tensor, request, threads))
+  }
+  seeds <- sample.int(.Machine$integer.max, restarts)
+  results <- map_seeds(seeds, search_once, tensor, request, threads, future = future)
+  # Shares of the loss compare only within a family, so the one that most searches chose is kept.
+  families <- vapply(results, `[[`, "", "family")
+  results <- results[families == families[which.max(tabulate(match(families, families)))]]
+  left <- vapply(results, function(result) result$rss[length(result$rss)] / result$rss[1], 0)
+  results[[order(left)[1]]]
+}
+
+search_once <- function(tensor, request, threads) {
+  engine(cpp_boxclust, tensor, request, threads = threads)
 }
 
 # A number of members for each mode. `otherwise` is for the modes that `sizes` does not name.

@@ -23,6 +23,24 @@ map_on_workers <- function(tasks, work, ...) {
   }))
 }
 
+# Calls `work(...)` after each of `seeds`, so that it does not matter where it runs.
+map_seeds <- function(seeds, work, ..., future) {
+  if (!future) {
+    return(run_after_seeds(seeds, work, RNGkind(), ...))
+  }
+  do.call(c, map_on_workers(share_out(seeds), run_after_seeds, work, RNGkind(), ...))
+}
+
+run_after_seeds <- function(seeds, action, generator, ...) {
+  progress <- new_progress()
+  on.exit(progress$close())
+  with_own_seed(lapply(seq_along(seeds), function(i) {
+    progress$show("Repeating", i - 1, length(seeds))
+    suppressWarnings(set.seed(seeds[i], generator[1], generator[2], generator[3]))
+    action(...)
+  }))
+}
+
 # Splits items into a share for each worker.
 share_out <- function(items) {
   check_installed("future", "`future = TRUE`")

@@ -91,6 +91,7 @@ model_of <- function(fit, parts = summary_parts(fit)) {
     tensor = parts$tensor,
     baseline = parts$baseline,
     model = parts$model,
+    mean = parts$figures$density[1] - parts$figures$excess[1],
     excess = parts$figures$excess,
     boxes = index_boxes(parts$boxes, parts$tensor$dimnames, "object")
   )
@@ -143,6 +144,10 @@ match_elements <- function(values, tensor, mode) {
 }
 
 predict_rows <- function(model, index) {
+  # The mean would take a pass over the tensor, and any box tells it.
+  if (identical(model$baseline, "mean") && !is.na(model$mean)) {
+    model$baseline <- model$mean
+  }
   rows <- engine(cpp_predict_cells, model, index)
   rows$fitted[!stats::complete.cases(index)] <- NA
   rows$box[rows$box == 0] <- NA

@@ -52,24 +52,13 @@ box_stability <- function(
     return(numeric())
   }
   seeds <- if (parts$method == "getf" && !sampled) 1L else sample.int(.Machine$integer.max, times)
-  if (!future) {
-    recovered <- recover_in_refits(seeds, fit, sampled, RNGkind(), threads)
-    return(Reduce(`+`, recovered) / length(seeds))
-  }
-  shares <- map_on_workers(share_out(seeds), recover_in_refits, fit, sampled, RNGkind(), threads)
-  Reduce(`+`, do.call(c, shares)) / length(seeds)
+  recovered <- map_seeds(seeds, recover_in_refit, fit, sampled, threads, future = future)
+  Reduce(`+`, recovered) / length(seeds)
 }
 
-# Each refit has its own seed, so it does not matter where it runs.
-recover_in_refits <- function(seeds, fit, sampled, generator, threads) {
+recover_in_refit <- function(fit, sampled, threads) {
   parts <- summary_parts(fit)
-  progress <- new_progress()
-  on.exit(progress$close())
-  with_own_seed(lapply(seq_along(seeds), function(i) {
-    progress$show("Refitting", i - 1, length(seeds))
-    suppressWarnings(set.seed(seeds[i], generator[1], generator[2], generator[3]))
-    box_recovery(fit, list(refit(if (sampled) resample_parts(parts, threads) else parts, threads)))
-  }))
+  box_recovery(fit, list(refit(if (sampled) resample_parts(parts, threads) else parts, threads)))
 }
 
 refit <- function(parts, threads) {

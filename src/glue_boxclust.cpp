@@ -81,7 +81,8 @@ Rcpp::List fit_model(const Rcpp::List& tensor, const Tensor& view, const Rcpp::L
       found = find(view, model, context);
       return;
     }
-    for (const Tensor& checked : {view, *exposure}) Margins(checked, context.team);
+    check_cells(view, context.team);
+    check_cells(*exposure, context.team);
     found = find(Exposed(view, *exposure, context.team).tensor(), model, context);
   });
   Rcpp::List result = summary_to_r(found.summary, tensor["dimnames"]);

@@ -12,9 +12,6 @@ using namespace boxclust;
 
 namespace {
 
-// Adding up the margins reads every cell, and refuses a tensor that was damaged.
-void check_cells(const Tensor& tensor, Team& team) { const Margins margins(tensor, team); }
-
 // From what model_of() makes.
 class FittedModel {
  public:
@@ -36,6 +33,8 @@ class FittedModel {
 
   // With `reads_cells`, the tensor's cells are checked even if the model does not need them.
   Predictor predictor(bool reads_cells, Team& team) const {
+    if (baseline_ && baseline_->kind == Baseline::Kind::kNumber && !reads_cells)
+      return [number = baseline_->number](const Cell&, double effect) { return number + effect; };
     if (baseline_) return fuzzy_predictor(baseline_->shift(tensor, team));
     if (reads_cells) check_cells(tensor, team);
     return likely_predictor(expectation_, tensor.dim);

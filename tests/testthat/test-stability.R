@@ -21,6 +21,7 @@ test_that("a local cluster gives the serial results", {
   })
   both(function(future) box_climb(x, Inf, baseline = "slices", future = future))
   both(function(future) nclusterbox(matrix(0, 2, 2), future = future))
+  both(function(future) boxclust(x, max_boxes = 3, effort = 9, future = future))
   both(function(future) box_stability(nclusterbox(x, starts = 20), 5, future = future))
   both(function(future) box_stability(boxclust(x, max_boxes = 5), 3, future = future))
 })

@@ -51,6 +51,32 @@ CellIndex::CellIndex(const Tensor& tensor, const std::vector<Box>& boxes, Team& 
   });
 }
 
+double CellIndex::total_of_dense(const Box& box) const {
+  const std::vector<Index> sizes = sizes_of(box);
+  const Elements& rows = box[0];
+  double total = 0;
+  tensor_.with_values([&](const auto* values) {
+    using Sum = decltype(values[0] + 0U);
+    Cell at{};
+    do {
+      team_.check();
+      const auto* fiber = values;
+      for (std::size_t mode = 1; mode < box.size(); ++mode)
+        fiber += box[mode][at[mode]] * strides_[mode];
+      // Four sums at once wait less for each other.
+      std::array<Sum, 4> sums{};
+      std::size_t i = 0;
+      for (; i + sums.size() <= rows.size(); i += sums.size()) {
+#pragma GCC unroll 4
+        for (std::size_t k = 0; k < 4; ++k) sums[k] += fiber[rows[i + k]];
+      }
+      for (; i < rows.size(); ++i) sums[0] += fiber[rows[i]];
+      total += (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    } while (next_tuple(at, sizes, 0));
+  });
+  return total;
+}
+
 std::size_t CellIndex::lightest_mode(const Box& box) const {
   return cheapest_mode(
       box.size(), [&](std::size_t mode) { return count_listed(box[mode], slices_[mode].begin); });

@@ -24,6 +24,8 @@ class CellIndex {
       scan(box, marks, visit);
     }
   }
+  // For a dense tensor whose cells are all observed.
+  double total_of_dense(const Box& box) const;
 
  private:
   template <class Value, class Visit>

@@ -28,6 +28,9 @@ struct Margins {
   bool complete = true;  // every cell is observed
 };
 
+// Adding up the margins reads every cell, and refuses a tensor that was damaged.
+inline void check_cells(const Tensor& tensor, Team& team) { const Margins margins(tensor, team); }
+
 }  // namespace boxclust
 
 #endif

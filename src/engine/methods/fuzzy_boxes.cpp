@@ -22,10 +22,15 @@ constexpr double kRuggedElements = 2e4;
 constexpr std::size_t kMostClimbed = 4000;
 constexpr std::size_t kMostClimbedIfDear = 400;
 // For each unit of effort, a search may do this much work, or read its tensor so many times if that
-// is more. More work fits a little better.
+// is more. More work fits a little better. With prices, which keep out what little that is, a small
+// tensor needs no more than its own share.
 constexpr double kWork = 1.5e8;
 constexpr double kWorkOfPreview = 4e7;
 constexpr double kReadings = 4;
+constexpr double kMostPricedReadings = 400;
+constexpr double kLeastWork = 5e6;
+// A summary with room for more than so many boxes gets more work, as the root of their number.
+constexpr double kFewBoxes = 200;
 
 // Where most climbs end apart, a faint box is reached from only a few of its cells, so many more
 // climbs are needed.
@@ -89,8 +94,10 @@ void run(Search& search, const Beginning& from, const Wanted& wanted, const Cont
   const std::size_t max_boxes = wanted.max_boxes;
   const double effort = wanted.effort;
   const double reading = reading_cost(from.model.shifted.tensor);
-  search.allow_work(
-      effort * std::max(wanted.for_preview ? kWorkOfPreview : kWork, kReadings * reading), reading);
+  double work = wanted.for_preview ? kWorkOfPreview : kWork;
+  if (search.priced()) work = std::clamp(kMostPricedReadings * reading, kLeastWork, work);
+  work *= std::sqrt(std::max(1.0, static_cast<double>(max_boxes) / kFewBoxes));
+  search.allow_work(effort * std::max(work, kReadings * reading), reading);
   if (wanted.preview) {
     std::vector<Fitted> boxes = wanted.preview->boxes;
     for (Fitted& fitted : boxes)
@@ -148,7 +155,7 @@ Findings search_and_test(const Beginning& beginning, const Wanted& wanted, bool&
   // Boxes that fail the test must not keep out others that would pass, so they get extra room.
   Passed passed = test(model.to_tensor(search.boxes()), alpha);
   for (std::size_t room = max_boxes, before = 0;
-       result.log_p.size() + 1 >= room && passed.boxes.size() < max_boxes &&
+       !wanted.for_preview && result.log_p.size() + 1 >= room && passed.boxes.size() < max_boxes &&
        passed.boxes.size() > before && room < 2 * max_boxes;) {
     before = passed.boxes.size();
     room += max_boxes - before + 1;
@@ -183,10 +190,11 @@ Findings search_and_test(const Beginning& beginning, const Wanted& wanted, bool&
     keep_passing();
     if (result.log_p.size() < before.log_p.size()) result = before;
   }
+  constexpr double kMostCostToAskTwice = 5e5;
   // Prices are near the test's own, but not the same. Before saying that all is noise, the search
   // of `alpha = 1` gets its turn, so that the two do not disagree on that. In a large tensor it
   // would only fill up with large boxes of noise.
-  if (result.log_p.empty() && !wanted.preview && !search.is_spent()) {
+  if (result.log_p.empty() && reading_cost(shifted.tensor) < kMostCostToAskTwice) {
     Search unpriced(model, false, beginning.key, context);
     run(unpriced, beginning, wanted, context);
     passed = test(model.to_tensor(unpriced.boxes()), 1);

@@ -6,6 +6,12 @@ namespace boxclust {
 
 BoxMeasure Measurer::measure(const Box& box) {
   BoxMeasure found;
+  if (shifted_.tensor.dense() && shifted_.margins.complete && !shifted_.baseline.by_cell()) {
+    found.area = count_cells(box, {});
+    found.total = index_.total_of_dense(box);
+    found.sum = found.total - shifted_.baseline.constant * found.area;
+    return found;
+  }
   marks_.set(box, [](std::size_t, Index) { return Index{0}; });
   index_.for_each_in(box, marks_, [&](const Cell& cell, Index, double value) {
     const Mass mass = shifted_.added_by(cell, value);

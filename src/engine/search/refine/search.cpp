@@ -77,9 +77,15 @@ void Search::update_prices() {
 }
 
 void Search::changed(const Box& box) {
+  // A box of less than this share of another's area is no reason to refit that one.
+  constexpr double kLeastDisturbance = 0.02;
+  const double cells = count_cells(box, {});
   for (std::size_t k = 0; k < state_.boxes.size(); ++k) {
-    if ((state_.unfitted[k] & state_.unmeasured[k]) == 0 && overlap(box, state_.boxes[k].box))
-      state_.unfitted[k] = state_.unmeasured[k] = 1;
+    const Box& other = state_.boxes[k].box;
+    const bool matters = state_.unfitted[k] == 0 && cells >= kLeastDisturbance * count_cells(other, {});
+    if ((!matters && state_.unmeasured[k] != 0) || !overlap(box, other)) continue;
+    state_.unmeasured[k] = 1;
+    if (matters) state_.unfitted[k] = 1;
   }
 }
 
@@ -112,10 +118,15 @@ void Search::remeasure() {
 }
 
 void Search::backfit(std::size_t passes) {
+  // With the work spent, a pass must gain this share for another to follow. Refits are cut short
+  // then, so a box that gained as much is refitted again.
+  constexpr double kWorthAPass = 0.02;
   std::vector<Fitted>& boxes = state_.boxes;
+  double gain_before = 0;
   for (std::size_t pass = 0;
        pass < passes && std::count(state_.unfitted.begin(), state_.unfitted.end(), 1) > 0; ++pass) {
-    if (pass > 0 && is_spent()) return;
+    if (pass > 0 && is_spent() && state_.gain < (1 + kWorthAPass) * gain_before) return;
+    gain_before = state_.gain;
     remeasure();
     std::vector<Fitted> better(boxes.size());
     for_each_box(boxes, context_.team, [&](std::size_t k, std::size_t worker) {
@@ -144,7 +155,8 @@ void Search::backfit(std::size_t passes) {
         changed(*box);
         moved.push_back(box);
       }
-      state_.unfitted[k] = unfitted;
+      const bool moving = is_spent() && boxes[k].gain > (1 + kWorthAPass) * better[k].gain;
+      state_.unfitted[k] = moving ? 1 : unfitted;
       state_.unmeasured[k] = 0;
       cover_.assign(boxes);
     }
@@ -195,21 +207,28 @@ std::size_t Search::add_best(const std::vector<Proposal>& proposals, std::size_t
         pool[k].gain = refitters_[worker].measure(pool[k], cover_, kNoBox);
     });
   }
-  pool.resize(std::min(pool.size(), kBenchSize));
+  pool.resize(std::min(pool.size(), is_spent() ? kProposalsAtOnce / 2 : kBenchSize));
   if (with_bench) bench_ = std::move(pool);
   return added;
 }
 
 // Drops the least useful box while there are too many, or while it does not pay.
 void Search::prune(std::size_t max_boxes) {
+  remeasure();
   while (!state_.boxes.empty()) {
-    remeasure();
     const auto least = std::min_element(
         state_.boxes.begin(), state_.boxes.end(),
         [&](const Fitted& a, const Fitted& b) { return prices_.net(a) < prices_.net(b); });
-    if (state_.boxes.size() <= max_boxes && prices_.net(*least) > 1e-9 * null_loss_) return;
-    erase(static_cast<std::size_t>(least - state_.boxes.begin()));
+    // A gain seldom falls when another box goes, so only the least is brought up to date.
+    const auto box = static_cast<std::size_t>(least - state_.boxes.begin());
+    if (std::exchange(state_.unmeasured[box], 0) != 0) {
+      least->gain = refitters_[0].measure(*least, cover_, box);
+      continue;
+    }
+    if (state_.boxes.size() <= max_boxes && prices_.net(*least) > 1e-9 * null_loss_) break;
+    erase(box);
   }
+  remeasure();
 }
 
 void Search::restart(std::vector<Fitted> boxes) {
