@@ -114,11 +114,14 @@ constexpr Values lane_numbers() {
 template <class Flags>
 unsigned lane_bits(Flags flags) {
 #ifdef __x86_64__
-  using Floats = Vector<float, sizeof(Flags)>;
-  if constexpr (sizeof(Flags) == 16)
+  if constexpr (sizeof(Flags) == 16) {
+    using Floats = Vector<float, sizeof(Flags)>;
     return static_cast<unsigned>(__builtin_ia32_movmskps(reinterpret_cast<Floats>(flags)));
-  if constexpr (sizeof(Flags) == 32)
+  }
+  if constexpr (sizeof(Flags) == 32) {
+    using Floats = Vector<float, sizeof(Flags)>;
     return static_cast<unsigned>(__builtin_ia32_movmskps256(reinterpret_cast<Floats>(flags)));
+  }
 #endif
   return static_cast<unsigned>(reduce(flags & ((Flags{} + 1) << lane_numbers<Flags>()),
                                       [](Flags a, Flags b) { return a | b; }));

@@ -64,6 +64,32 @@ void Partitioner::cut(const Box& box, const std::vector<Index>& others,
   cut(half_of(partition, true), met, use, groups);
 }
 
+Partition Partitioner::list(const Index* cells, std::size_t count, const std::vector<Index>& others) {
+  Partition partition;
+  partition.class_count = {static_cast<Index>(count)};
+  partition.held_rows = {0};
+  const std::size_t words = words_for(count);
+  for (const Index other : others) {
+    team_.check();
+    const std::size_t first_word = partition.held_columns.size();
+    partition.held_columns.resize(first_word + words, ~Word{0});
+    marks_.set(boxes_[other], [](std::size_t, Index) { return Index{0}; });
+    for (std::size_t mode = 0; mode < modes_; ++mode) {
+      const Index* marks = marks_.of(mode);
+      for (std::size_t word = 0; word < words; ++word) {
+        // A mark is 1 or 0.
+        Word held = 0;
+        for (std::size_t cell = std::min(count, (word + 1) * kWordBits); cell-- > word * kWordBits;)
+          held = 2 * held + marks[cells[cell * modes_ + mode]];
+        partition.held_columns[first_word + word] &= held;
+      }
+    }
+    marks_.clear(boxes_[other]);
+    partition.overlaps.push_back({other, 1, 0, first_word});
+  }
+  return partition;
+}
+
 void Partitioner::meet(const Box& box, const std::vector<Index>& others) {
   marks_.set(box, [](std::size_t, Index position) { return position; });
   met_.clear();

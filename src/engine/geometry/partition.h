@@ -109,12 +109,15 @@ class Partitioner {
   using Groups = std::vector<std::vector<Index>>;
 
   Partitioner(const std::vector<Index>& dim, const std::vector<Box>& boxes, const Team& team)
-      : boxes_(boxes), team_(team), marks_(dim) {}
+      : boxes_(boxes), team_(team), marks_(dim), modes_(dim.size()) {}
 
   // Hands `use` the partitions of disjoint parts that together make `box`: one, unless the tiles
   // are too many to hold at once. `others` are the positions in `boxes` of those to cut by.
   void cut(const Box& box, const std::vector<Index>& others,
            const std::function<void(Partition&&)>& use, const Groups* groups = nullptr);
+  // For a box in which few cells count: a partition of one row, with a column for each of `count`
+  // cells, which are given as their elements end to end. Its `box` is left empty.
+  Partition list(const Index* cells, std::size_t count, const std::vector<Index>& others);
 
  private:
   void meet(const Box& box, const std::vector<Index>& others);
@@ -124,6 +127,7 @@ class Partitioner {
   const std::vector<Box>& boxes_;
   const Team& team_;
   BoxMarks marks_;
+  std::size_t modes_;
   // The boxes that meet the one being cut, and for each of them and each mode the run of
   // `positions_` that they share with it.
   std::vector<Index> met_;

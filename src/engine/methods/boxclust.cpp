@@ -181,7 +181,7 @@ Findings find_boxes(const Tensor& tensor, ModelRequest request, Wanted wanted,
   if (starts_fuzzy(request, data.margins, tested)) {
     wanted.preview = take_preview(data, request, wanted, context);
     data.baseline = Baseline(request.baseline.value_or(Kind::kMean), request.number, data.margins);
-    const bool against_busy =
+    const bool against_busy = wanted.against_busy =
         tested && (request.family ? request.baseline == Kind::kIndependence : !request.baseline);
     const bool may_be_busy = !wanted.for_preview && against_busy && !request.family &&
         (!wanted.preview || wanted.preview->cleared.empty());

@@ -31,6 +31,8 @@ struct Wanted {
   // Set by find_boxes(), once it has seen the data.
   const Allowance* allowance = nullptr;
   std::optional<Preview> preview = std::nullopt;
+  // Whether the boxes will have to be more than busy, too.
+  bool against_busy = false;
   // Whether these findings will be the preview of a larger tensor.
   bool for_preview = false;
 };

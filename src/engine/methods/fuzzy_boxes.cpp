@@ -153,9 +153,13 @@ Findings search_and_test(const Beginning& beginning, const Wanted& wanted, bool&
     return passing(result, wanted.alpha);
   };
   // Boxes that fail the test must not keep out others that would pass, so they get extra room.
+  // With the work spent, what would fill it is large and faint, and seldom more than busy.
+  const auto has_more_room = [&] {
+    return !search.is_spent() || !(wanted.against_busy || wanted.for_preview);
+  };
   Passed passed = test(model.to_tensor(search.boxes()), alpha);
   for (std::size_t room = max_boxes, before = 0;
-       !wanted.for_preview && result.log_p.size() + 1 >= room && passed.boxes.size() < max_boxes &&
+       has_more_room() && result.log_p.size() + 1 >= room && passed.boxes.size() < max_boxes &&
        passed.boxes.size() > before && room < 2 * max_boxes;) {
     before = passed.boxes.size();
     room += max_boxes - before + 1;

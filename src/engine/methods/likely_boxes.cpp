@@ -58,7 +58,8 @@ class Sequence {
       deviances.push_back(std::max(0.0, deviances.back() - fitter_->fit_members(boxes)));
       return;
     }
-    const std::size_t needed = share > kLargeShare ? kRoundsForLarge : share > kSmallShare && likelihood_->store().size < kManyCells ? 2 : 1;
+    std::size_t needed = share > kLargeShare ? kRoundsForLarge : share > kSmallShare ? 2 : 1;
+    if (likelihood_->store().size >= kManyCells) needed = (needed + 3) / 4;
     fitter_->fit(
         boxes,
         std::max(needed, std::min(kRoundsForLarge, kCellsPerBox / (likelihood_->store().size + 1))),

@@ -67,14 +67,11 @@ std::size_t CellWalker::quickest_mode(const Box& box) const {
   });
 }
 
-void CellWalker::list_crossings(const Cell& cell, std::size_t mode) {
+// Of the boxes in `crossed_`, those that also hold this element.
+void CellWalker::list_crossings(std::size_t mode, Index element) {
   crossings_.clear();
-  for (std::size_t word = 0; holds_.any() && word < holds_.words(); ++word) {
-    Word bits = holds_.relevant()[word];
-    for (std::size_t other = 0; other < store_.dim.size(); ++other) {
-      if (other != mode) bits &= cover_->of(other, cell[other])[word];
-    }
-    for (; bits != 0; bits &= bits - 1) {
+  for (std::size_t word = 0; word < crossed_.size(); ++word) {
+    for (Word bits = crossed_[word] & cover_->of(mode, element)[word]; bits != 0; bits &= bits - 1) {
       const std::size_t bit = word * kWordBits + first_bit(bits);
       crossings_.push_back(
           {halves_[bit / kHalfBits].data(), 1U << bit % kHalfBits, holds_.of_bit(bit)});
@@ -88,29 +85,41 @@ template <class Use>
 void CellWalker::walk_fibers(const Box& box, std::size_t mode, Index from, Index to, Use use) {
   const CellStore::Copy& copy = store_.copies[mode];
   const bool scaled = !expectation_.scales.empty();
-  const std::vector<Index> sizes = sizes_of(box);
+  // The fibers that differ only in the first other mode share the work on the rest.
+  const std::size_t inner = mode == 0 ? 1 : 0;
+  std::vector<Index> sizes = sizes_of(box);
+  sizes[inner] = 1;
+  Run run{nullptr, expectation_.weights[mode].data(), 0, nullptr,
+          scaled ? expectation_.scales[mode].data() : nullptr, 1, nullptr, nullptr, nullptr, 0, from, to - from};
   Cell at{};
   Cell cell{};
   do {
     std::size_t first = 0;
     double weight = expectation_.neutral();
     float scale = 1;
-    for (std::size_t other = 0; other < box.size(); ++other) {
+    crossed_.assign(holds_.relevant(), holds_.relevant() + (holds_.any() ? holds_.words() : 0));
+    for (std::size_t other = inner + 1; other < box.size(); ++other) {
       if (other == mode) continue;
       const Index element = cell[other] = box[other][at[other]];
       first += element * copy.strides[other];
       weight = expectation_.combine(weight, expectation_.weights[other][element]);
       if (scaled) scale *= expectation_.scales[other][element];
+      for (std::size_t word = 0; word < crossed_.size(); ++word)
+        crossed_[word] &= cover_->of(other, element)[word];
     }
-    list_crossings(cell, mode);
-    loops_.answer(query_,
-                  {&copy.values[first], expectation_.weights[mode].data(),
-                   static_cast<float>(weight), store_.has_offsets ? &copy.offsets[first] : nullptr,
-                   scaled ? expectation_.scales[mode].data() : nullptr, scale, nullptr, nullptr,
-                   crossings_.data(), crossings_.size(), from, to - from},
-                  batch_.answers.data(), kStride);
-    work_ += kWorkPerSlice + (to - from) / kFiberCellsPerWork;
-    use(cell);
+    for (const Index element : box[inner]) {
+      const std::size_t position = first + (cell[inner] = element) * copy.strides[inner];
+      list_crossings(inner, element);
+      run.values = &copy.values[position];
+      run.weight = static_cast<float>(expectation_.combine(weight, expectation_.weights[inner][element]));
+      if (store_.has_offsets) run.offsets = &copy.offsets[position];
+      if (scaled) run.scale = scale * expectation_.scales[inner][element];
+      run.crossings = crossings_.data();
+      run.crossing_count = crossings_.size();
+      loops_.answer(query_, run, batch_.answers.data(), kStride);
+      use(cell);
+    }
+    work_ += box[inner].size() * (kWorkPerSlice + (to - from) / kFiberCellsPerWork);
   } while (next_tuple(at, sizes, mode));
 }
 

@@ -46,7 +46,7 @@ class CellWalker {
              std::size_t skip);
   static double fiber_cost(const Box& box, std::size_t mode);
   std::size_t quickest_mode(const Box& box) const;
-  void list_crossings(const Cell& cell, std::size_t mode);
+  void list_crossings(std::size_t mode, Index element);
   template <class Use>
   void walk_fibers(const Box& box, std::size_t mode, Index from, Index to, Use use);
   void sum_fibers(const Box& box, std::size_t mode, bool outsiders);
@@ -76,6 +76,7 @@ class CellWalker {
   std::size_t work_ = 0;
   // The cover's bits of the elements of one mode, in halves of words, which fit beside floats.
   std::vector<std::vector<std::uint32_t>> halves_;
+  std::vector<Word> crossed_;
   std::vector<Crossing> crossings_;
   struct Batch {
     std::array<float, kStride> values, weights, scales, firsts, seconds;

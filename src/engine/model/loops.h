@@ -26,6 +26,8 @@ struct Loops {
   // The first element in [from, to) that passes the screen, or a later one than those. It may read
   // kFloatPadding elements past the end.
   Index (*screen)(const Screen& screen, Index from, Index to);
+  // For the kBlockSize elements from `first`.
+  Champion (*champion)(const Screen& screen, Index first);
 };
 
 // The processor must have these instructions.

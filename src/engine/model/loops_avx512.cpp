@@ -1,3 +1,8 @@
+// AVX-512 brings fused multiply-add with it, which core/arithmetic.h could not foresee.
+#ifndef __clang__
+#pragma GCC optimize("fp-contract=off")
+#endif
+
 #include <cmath>
 
 #include "model/loops.h"

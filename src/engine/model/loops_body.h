@@ -15,13 +15,14 @@ template <std::size_t Bytes>
 class LoopsOfWidth {
  public:
   static const Loops& loops() {
-    static const Loops loops{lift_gain, paint, FamilyOfWidth<Floats>::answer, screen};
+    static const Loops loops{lift_gain, paint, FamilyOfWidth<Floats>::answer, screen, champion};
     return loops;
   }
 
  private:
   using Floats = Vector<float, Bytes>;
   using Ints = Vector<std::int32_t, Bytes>;
+  static constexpr Index kInts = kLanesOf<Ints>;
   // No vector of tiles is wider than a band.
   using Doubles = Vector<double, std::min(Bytes, kLanes * sizeof(double))>;
   using Flags = decltype(Doubles{} < Doubles{});
@@ -31,22 +32,50 @@ class LoopsOfWidth {
 
   static Doubles load(const double* from) { return load_vector<Doubles>(from); }
 
+  static Floats scores(const Screen& test, Index first) {
+    const auto keys = load_vector<Ints>(test.keys + first);
+    const auto masked = load_vector<Ints>(test.masked + first);
+    const Floats area = __builtin_convertvector(masked, Floats) * test.mask_sign + test.cells;
+    const Floats edge = __builtin_convertvector(keys & test.sum_bits, Floats) - test.slope * area;
+    const Ints signed_edge = reinterpret_cast<Ints>(edge) ^ (keys & INT32_MIN);
+    return reinterpret_cast<Floats>(signed_edge) + (test.bow * area + test.slack) * area;
+  }
+  static Ints are_known(const Screen& test, Index first) {
+    return (load_vector<Ints>(test.keys + first) == test.known_key) &
+           (load_vector<Ints>(test.masked + first) == test.known_masked);
+  }
+
   static Index screen(const Screen& given, Index from, Index to) {
     const Screen test = given;
-    for (; from < to; from += kLanesOf<Ints>) {
-      const auto keys = load_vector<Ints>(test.keys + from);
-      const auto masked = load_vector<Ints>(test.masked + from);
-      const Floats area = __builtin_convertvector(masked, Floats) * test.mask_sign + test.cells;
-      const Floats edge = __builtin_convertvector(keys & test.sum_bits, Floats) - test.slope * area;
-      const Ints signed_edge = reinterpret_cast<Ints>(edge) ^ (keys & INT32_MIN);
-      const Ints passes =
-          reinterpret_cast<Floats>(signed_edge) + (test.bow * area + test.slack) * area >=
-          test.least;
-      const unsigned found =
-          lane_bits(passes & ~((keys == test.known_key) & (masked == test.known_masked)));
+    for (; from < to; from += kInts) {
+      const unsigned found = lane_bits((scores(test, from) >= test.least) & ~are_known(test, from));
       if (found != 0) return from + static_cast<Index>(__builtin_ctz(found));
     }
     return from;
+  }
+
+  // Floats from 0 up have the order of their bits.
+  static Champion champion(const Screen& given, Index first) {
+    Screen test = given;
+    const auto greatest = [](Ints values) { return reduce(values, greater<Ints>); };
+    Ints own[kBlockSize / kInts];
+    Ints top{};
+    for (Index k = 0; k < kBlockSize / kInts; ++k) {
+      own[k] = greater(reinterpret_cast<Ints>(scores(test, first + k * kInts)), Ints{});
+      top = greater(top, own[k]);
+    }
+    const std::int32_t best = greatest(top);
+    std::uint64_t reaching = 0;
+    for (Index k = 0; k < kBlockSize / kInts; ++k)
+      reaching |= std::uint64_t{lane_bits(own[k] == best)} << k * kInts;
+    const Index element = first + static_cast<Index>(__builtin_ctzll(reaching));
+    test.known_key = test.keys[element];
+    test.known_masked = test.known_key >= 0 ? test.masked[element] : -1;
+    top = Ints{};
+    for (Index k = 0; k < kBlockSize / kInts; ++k)
+      top = greater(top, own[k] & ~are_known(test, first + k * kInts));
+    const std::int32_t others = greatest(top);
+    return {element, load_vector<float>(&others)};
   }
 
   // `values` in the wanted columns of this part of the band, and 0 in the others.

@@ -3,6 +3,11 @@
 #include <optional>
 
 namespace boxclust {
+namespace {
+
+std::size_t sum_at(std::size_t slot) { return 2 * slot - slot % kLanes; }
+
+}  // namespace
 
 BoxMeasure Measurer::measure(const Box& box) {
   BoxMeasure found;
@@ -54,9 +59,24 @@ std::vector<std::vector<double>> Measurer::member_means(const Box& box) {
   return means;
 }
 
+std::pair<Elements, std::vector<double>> Measurer::cell_masses(const Box& box) {
+  Elements cells;
+  std::vector<double> masses;
+  std::size_t slot = 0;
+  marks_.set(box, [](std::size_t, Index) { return Index{0}; });
+  index_.for_each_in(box, marks_, [&](const Cell& cell, Index, double value) {
+    cells.insert(cells.end(), cell.begin(), cell.begin() + static_cast<std::ptrdiff_t>(box.size()));
+    if (slot % kLanes == 0) masses.resize(2 * (slot + kLanes));
+    const Mass mass = shifted_.added_by(cell, value);
+    masses[sum_at(slot)] = mass.sum;
+    masses[sum_at(slot++) + kLanes] = mass.count;
+  });
+  marks_.clear(box);
+  return {std::move(cells), std::move(masses)};
+}
+
 std::vector<double> Measurer::tile_masses(const Partition& partition) {
   std::vector<double> masses(2 * partition.slots(), 0);
-  const auto sum_at = [](std::size_t slot) { return 2 * slot - slot % kLanes; };
   if (shifted_.tensor.absent_is_zero) {
     const std::vector<double> counts = count_tile_cells(partition, shifted_.tensor.undirected);
     const std::vector<double> baselines = tile_baselines(partition, counts);

@@ -35,6 +35,9 @@ class Measurer {
   std::vector<std::vector<double>> member_means(const Box& box);
   // For each row of each band, kLanes sums of shifted values, then kLanes counts.
   std::vector<double> tile_masses(const Partition& partition);
+  // The stored cells of a box, as their elements end to end, and their masses as those of
+  // the tiles of one row.
+  std::pair<Elements, std::vector<double>> cell_masses(const Box& box);
   // The baseline's total over each tile, by slot, unobserved cells included.
   std::vector<double> tile_baselines(const Partition& partition, const std::vector<double>& counts);
 

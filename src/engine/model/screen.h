@@ -8,9 +8,8 @@
 
 namespace boxclust {
 
-// A slice with this `sum` and `area` passes if
-// sign * (sum - slope * area) + (bow * area + slack) * area >= least, where the sign is -1 for a
-// member.
+// A slice scores sign * (sum - slope * area) + (bow * area + slack) * area, where the sign is -1 for
+// a member, and passes if that is at least `least`.
 struct Screen {
   // For a box with this sum, which must be positive, and this area. A move brings `copies` slices,
   // and `shift` is still to be taken off each of their cells.
@@ -24,6 +23,22 @@ struct Screen {
     bow = static_cast<float>((1 + kRounding) * copies * mean / box_area / 2);
     slack = static_cast<float>(kRounding * (std::abs(shift) + mean));
     least = static_cast<float>(((1 - kRounding) * (root - box_sum) - 1e-12 * root) / copies);
+  }
+
+  // The same test, made to pass also what it would after the box has changed a little.
+  Screen widened() const {
+    // Wider margins last longer, and let more slices seem to pass.
+    constexpr float kSlackFactor = 1500;
+    constexpr float kBowFactor = 1.3F;
+    Screen wide = *this;
+    wide.slack *= kSlackFactor;
+    wide.bow *= kBowFactor;
+    return wide;
+  }
+  // Whether no slice scores less here than in `other`, and few score much more.
+  bool covers(const Screen& other) const {
+    return std::abs(slope - other.slope) + 2 * other.slack <= slack && other.bow <= bow &&
+           bow <= 2 * other.bow;
   }
 
   // A key is negative for a member, and has the slice's sum in the bits of `sum_bits`.
@@ -40,6 +55,13 @@ struct Screen {
   float bow = 0;
   float slack = 0;
   float least = 0;
+};
+
+// The first element with the greatest score in a block, and the greatest score, or 0, of the others.
+// Outsiders that are just like that element do not count as others.
+struct Champion {
+  std::uint32_t element;
+  float others;
 };
 
 }  // namespace boxclust

@@ -7,6 +7,8 @@ namespace boxclust {
 // What the other steps cost beside reading one entry, which is the unit of work.
 constexpr std::size_t kWorkPerElement = 6;
 constexpr std::size_t kFiberCellsPerWork = 32;
+// The worths of more elements than this come from slow memory, and cost several times as much.
+constexpr std::size_t kElementsInCache = 200000;
 
 ShiftedProfiler::ShiftedProfiler(const ShiftedLayout& layout, const Context& context)
     : Profiler(layout.dim[layout.core.lead]),
@@ -38,7 +40,7 @@ void ShiftedProfiler::profile(const Box& box, std::size_t mode, double effect, c
   const bool overlaps = cover.find_crossing(box, mode, skip, relevant_);
   add_entries(box, reach, overlaps);
   add_totals(box);
-  work_ += kWorkPerElement * elements_.size();
+  work_ += (elements_.size() > kElementsInCache ? 4 : 1) * kWorkPerElement * elements_.size();
   if (!overlaps) return;
   for (std::size_t other = 0; other < box.size(); ++other)
     classify(other, other == mode ? elements_ : box[other]);

@@ -30,27 +30,6 @@ struct UnevenMoves::Reader {
     best.offer({outlook.power_after(adds ? 1 : -1, sum, cells), outlook.mode, adds, element});
   }
 
-  // Of outsiders that are alike only the first can win, and of members only the last.
-  void screen(const Loops& loops, BestMove& best) const {
-    Screen test{values.keys(), Sums::kRoleStep - 1, mask->keys(), static_cast<float>(area(true, 0)),
-                layout.mask_is_observed ? 1.0F : -1.0F};
-    double floor = 0;
-    // A slice with nothing in it cannot help.
-    values.used().for_each_run([&](Index first, Index last) {
-      const Index end = std::min(size(), last * kBlockSize);
-      for (Index element = first * kBlockSize;; ++element) {
-        if (std::exchange(floor, best.floor()) != best.floor())
-          test.aim(floor, outlook.sum, outlook.area, outlook.copies, layout.shift);
-        element = loops.screen(test, element, end);
-        if (element >= end) return;
-        offer(element, best);
-        if (values.key(element) < 0 || !best.is_at(outlook.mode, element)) continue;
-        test.known_key = values.key(element);
-        test.known_masked = mask->key(element);
-      }
-    });
-  }
-
   void summarize(Index first, Block& block) const {
     const auto [low, high] = values.block_extremes(first);
     block.keys = {low, high};
@@ -81,7 +60,7 @@ struct UnevenMoves::Reader {
 
 UnevenMoves::UnevenMoves(const ShiftedLayout& layout, std::size_t mode, const Loops& loops)
     : layout_(layout),
-      loops_(loops),
+      screener_(layout, mode, loops),
       blocks_(layout.baseline ? round_up(layout.dim[mode], kBlockSize) / kBlockSize : 0),
       groups_(round_up(blocks_.size(), kGroupSize) / kGroupSize) {
   for (std::size_t block = 0; block < blocks_.size(); ++block) {
@@ -139,7 +118,8 @@ void UnevenMoves::offer(const Outlook& outlook, SliceSums& values, SliceSums* ma
     const Reader<Sums> reader{layout_, outlook, sums, counts, baseline};
     if (baseline != nullptr) return offer_by_bounds(reader, best);
     if constexpr (std::is_same_v<Sums, Tally<std::int32_t>>) {
-      if (outlook.sum > 0) return reader.screen(loops_, best);
+      const auto offer = [&](Index element) { reader.offer(element, best); };
+      if (outlook.sum > 0) return screener_.screen(outlook, sums, *counts, best, offer);
     }
     for (Index element = 0; element < reader.size(); ++element) reader.offer(element, best);
   });

@@ -1,13 +1,12 @@
 // This finds the best move in a mode whose slices differ in their observed cells or their baseline.
 //
-// The extreme sums do not name the best moves there. Where only the observed cells differ, a vector
-// loop screens the elements. With a baseline, each block of elements gets a bound, and only the
-// blocks that might win are read. Groups of blocks get bounds in the same way.
+// The extreme sums do not name the best moves there. With a baseline by cell, each block of elements
+// gets a bound, and only the blocks that might win are read. Groups of blocks get bounds in the same
+// way. Where only the observed cells differ, a Screener does the work.
 #ifndef BOXCLUST_SEARCH_CLIMB_UNEVEN_MOVES_H
 #define BOXCLUST_SEARCH_CLIMB_UNEVEN_MOVES_H
 
-#include "model/loops.h"
-#include "search/climb/move.h"
+#include "search/climb/screener.h"
 #include "search/climb/slice_sums.h"
 
 namespace boxclust {
@@ -35,7 +34,7 @@ class UnevenMoves {
   void offer_by_bounds(const Reader<Sums>& reader, BestMove& best);
 
   const ShiftedLayout& layout_;
-  const Loops& loops_;
+  Screener screener_;
   std::vector<Block> blocks_;
   std::vector<Block> groups_;
 };

@@ -14,6 +14,9 @@ constexpr std::size_t kMostCacheBytes = std::size_t{1} << 30U;
 // A smaller box's table is quicker to make on the spot than to hand to a thread.
 constexpr double kLeastCellsToPrepare = 256;
 
+// With fewer boxes around it, a box has few tiles however many cells it has.
+constexpr std::size_t kManyNeighbours = 10;
+
 std::size_t cache_budget(const Tensor& tensor) {
   return std::clamp<std::size_t>(kCacheBytesPerCell * tensor.stored, kLeastCacheBytes,
                                  kMostCacheBytes);
@@ -32,7 +35,6 @@ Selection::Selection(const Shifted& shifted, const std::vector<Box>& boxes, cons
       rss_(1, shifted.null_rss(context.team)),
       holder_begin_(shifted.tensor.modes()),
       holders_(shifted.tensor.modes()),
-
       cache_(boxes.size()),
       cache_budget_(cache_budget(shifted.tensor)),
       lifter_(effects_, standings_, context) {
@@ -88,15 +90,26 @@ Selection::Tools& Selection::tools(std::size_t worker) {
   return *tools_[worker];
 }
 
-void Selection::cut(Index box, std::size_t worker, const std::function<void(Partition&&)>& use) {
+void Selection::tabulate(Index box, std::size_t worker, bool only_whole, const UseTable& use) {
   Tools& own = tools(worker);
-  own.partitioner.cut(boxes_[box], neighbours(box, own.listed), use);
-}
-
-Table Selection::tabulate(Partition partition, std::size_t worker) {
-  std::vector<double> masses;
-  if (!partition.overlaps.empty()) masses = tools(worker).measurer.tile_masses(partition);
-  return {std::move(partition), std::move(masses), {}, {}};
+  const std::vector<Index> others = neighbours(box, own.listed);
+  // Among many boxes, nearly every cell is a tile. If most are unobserved, the others are listed.
+  const Tensor& tensor = shifted_.tensor;
+  const double observed = measures_[box].area;
+  if (!tensor.dense() && !tensor.absent_is_zero && others.size() >= kManyNeighbours &&
+      observed > 0 && observed <= kMaxTiles && 2 * observed < count_cells(boxes_[box], {})) {
+    auto [cells, masses] = own.measurer.cell_masses(boxes_[box]);
+    Partition partition = own.partitioner.list(cells.data(), cells.size() / tensor.modes(), others);
+    use({std::move(partition), std::move(masses), {}, {}}, true);
+    return;
+  }
+  own.partitioner.cut(boxes_[box], others, [&](Partition&& partition) {
+    const bool whole = partition.box == boxes_[box];
+    if (only_whole && !whole) return;
+    std::vector<double> masses;
+    if (!partition.overlaps.empty()) masses = own.measurer.tile_masses(partition);
+    use({std::move(partition), std::move(masses), {}, {}}, whole);
+  });
 }
 
 void Selection::store(Index box, Table table) {
@@ -116,9 +129,7 @@ bool Selection::is_worth_preparing(Index box) const {
 void Selection::prepare(const std::vector<Index>& boxes) {
   std::vector<std::optional<Table>> tables(boxes.size());
   context_.team.for_each(boxes.size(), [&](std::size_t k, std::size_t worker) {
-    cut(boxes[k], worker, [&](Partition&& partition) {
-      if (partition.box == boxes_[boxes[k]]) tables[k] = tabulate(std::move(partition), worker);
-    });
+    tabulate(boxes[k], worker, true, [&](Table&& table, bool) { tables[k] = std::move(table); });
   });
   for (std::size_t k = 0; k < boxes.size(); ++k) {
     if (tables[k]) store(boxes[k], std::move(*tables[k]));
@@ -131,10 +142,9 @@ void Selection::push(Index box) {
   if (cache_[box]) {
     update_gains(*cache_[box], effect);
   } else if (effect > 0) {
-    cut(box, 0, [&](Partition&& partition) {
-      Table table = tabulate(std::move(partition), 0);
+    tabulate(box, 0, false, [&](Table&& table, bool whole) {
       update_gains(table, effect);
-      if (table.partition.box == boxes_[box]) store(box, std::move(table));
+      if (whole) store(box, std::move(table));
     });
   }
   // Boxes come back in much the same order, so a full cache keeps what it has. Only the tables of

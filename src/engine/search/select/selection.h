@@ -54,8 +54,9 @@ class Selection {
   void index_elements();
   Tools& tools(std::size_t worker);
   std::vector<Index> neighbours(Index box, std::vector<std::uint8_t>& listed) const;
-  void cut(Index box, std::size_t worker, const std::function<void(Partition&&)>& use);
-  Table tabulate(Partition partition, std::size_t worker);
+  // A box with too many tiles comes in parts, unless only a table of the whole is of use.
+  using UseTable = std::function<void(Table&& table, bool whole)>;
+  void tabulate(Index box, std::size_t worker, bool only_whole, const UseTable& use);
   void store(Index box, Table table);
   void discard(Index box);
   void update_gains(Table& table, double effect);
