@@ -29,7 +29,7 @@ constexpr double kLeastShaking = 0.25;
 constexpr double kMemberDiscount = 0.8;
 
 // For each unit of effort, a search may do this much work, or read its tensor so many times if that
-// is more. One that starts from a preview, or is for one, needs less. More finds fainter boxes.
+// is more. One that starts from a preview needs less. More finds fainter boxes.
 constexpr double kWork = 3e8;
 constexpr double kWorkWithPreview = 2e7;
 constexpr double kReadings = 4;
@@ -231,7 +231,7 @@ class LikelySearch {
 
   Findings run(const Shifted& shifted) {
     cost_ = reading_cost(shifted.tensor);
-    const double work = wanted_.preview || wanted_.for_preview ? kWorkWithPreview : kWork;
+    const double work = wanted_.preview ? kWorkWithPreview : kWork;
     search_.allow_work(wanted_.effort * std::max(work, kReadings * cost_), cost_);
     Findings found = describe(likelihood_, shifted, search_and_test());
     say_why_it_stopped(found.summary, wanted_, cut_short_);
@@ -340,7 +340,8 @@ class LikelySearch {
 
   void grow() {
     Team& team = likelihood_.context.team;
-    const double cells = std::max(cost_, static_cast<double>(likelihood_.store().size));
+    // A box that a preview misses is seldom found later, so it gets as many starts as it can afford.
+    const double cells = wanted_.for_preview ? cost_ : std::max(cost_, static_cast<double>(likelihood_.store().size));
     const auto starts = static_cast<std::size_t>(
         std::ceil(wanted_.effort * std::clamp(kCellsPerRound / cells, kFewestStarts, kMostStarts)));
     const std::size_t room = wanted_.max_boxes + wanted_.max_boxes / 4 + 1;

@@ -99,9 +99,9 @@ std::array<Listing, 2> list_cells(const Model& model, const Cover& cover, double
 
 class PairCounter {
  public:
-  PairCounter(const Listing& cells, const Constraints& allowed, std::size_t mode, double budget,
+  PairCounter(const Listing& cells, const Cover& cover, const Constraints& allowed, std::size_t mode, double budget,
               const Team& team)
-      : cells_(cells), allowed_(allowed), mode_(mode), budget_(budget), team_(team) {
+      : cells_(cells), cover_(cover), allowed_(allowed), mode_(mode), budget_(budget), team_(team) {
     group_fibers();
     drop_long_fibers();
     list_by_element();
@@ -119,21 +119,29 @@ class PairCounter {
     if (!whole)
       std::stable_sort(anchors.begin(), anchors.end(),
                        [&](Index a, Index b) { return degree(a) > degree(b); });
-    std::vector<Pair> pairs;
+    std::array<std::vector<Pair>, 2> pairs;
     shared_.assign(allowed_.dim[mode_], 0);
     met_.resize(shared_.size() + 1);
     for (const Index anchor : anchors) {
       team_.check();
       if (!whole && budget_ < 0) break;
-      const Pair best = best_partner(anchor, whole);
-      if (best.surprise > 0) pairs.push_back(best);
+      const std::array<Pair, 2> best = best_partners(anchor, whole);
+      for (std::size_t kind = 0; kind < best.size(); ++kind) {
+        if (best[kind].surprise > 0) pairs[kind].push_back(best[kind]);
+      }
     }
-    const auto kept =
-        pairs.begin() + static_cast<std::ptrdiff_t>(std::min(pairs.size(), kPairsKept));
-    std::partial_sort(pairs.begin(), kept, pairs.end(), [](const Pair& a, const Pair& b) {
-      return a.surprise != b.surprise ? a.surprise > b.surprise : a.first < b.first;
-    });
-    for (auto pair = pairs.begin(); pair != kept; ++pair) found.push_back(propose(*pair));
+    for (std::vector<Pair>& own : pairs) {
+      const auto kept = own.begin() + static_cast<std::ptrdiff_t>(std::min(own.size(), kPairsKept));
+      std::partial_sort(own.begin(), kept, own.end(), [](const Pair& a, const Pair& b) {
+        return a.surprise != b.surprise ? a.surprise > b.surprise : a.first < b.first;
+      });
+    }
+    // The pairs within a known box would crowd out all others, so the two kinds take turns.
+    for (std::size_t rank = 0; rank < kPairsKept && found.size() < kPairsKept; ++rank) {
+      for (const std::vector<Pair>& own : pairs) {
+        if (rank < own.size()) found.push_back(propose(own[rank]));
+      }
+    }
     return whole;
   }
 
@@ -245,8 +253,9 @@ class PairCounter {
       busyness_.push_back(static_cast<float>(prior.shrink(own) * std::sqrt(pairs) / cells));
   }
 
-  // With `later_only`, each pair is left to its first element.
-  Pair best_partner(Index anchor, bool later_only) {
+  // The best partner that is in no box with the anchor, and the best that is. With `later_only`,
+  // each pair is left to its first element.
+  std::array<Pair, 2> best_partners(Index anchor, bool later_only) {
     std::size_t met = 0;
     for (std::size_t i = entry_begin_[anchor]; i < entry_begin_[anchor + 1]; ++i) {
       const std::size_t from = later_only ? entries_[i].place + 1 : fiber_begin_[entries_[i].fiber];
@@ -257,10 +266,13 @@ class PairCounter {
         met += shared_[members_[place]]++ == 0 ? 1 : 0;
       }
     }
-    Pair best{0, anchor, anchor};
+    std::array<Pair, 2> bests{};
+    const Word* own = cover_.of(mode_, anchor);
+    const bool held = cover_.effect(own, own) != 0;
     for (std::size_t k = 0; k < met; ++k) {
       const double shared = std::exchange(shared_[met_[k]], 0);
       if (shared < 2 || met_[k] == anchor) continue;
+      Pair& best = bests[held && cover_.effect(own, cover_.of(mode_, met_[k])) != 0 ? 1 : 0];
       // Poisson's likelihood ratio, which the quick test before it bounds from above.
       const double expected = busyness_[anchor] * busyness_[met_[k]];
       if (shared <= expected ||
@@ -269,7 +281,7 @@ class PairCounter {
       const double surprise = shared * std::log(shared / expected) - shared + expected;
       if (surprise > best.surprise) best = {surprise, anchor, met_[k]};
     }
-    return best;
+    return bests;
   }
 
   Proposal propose(const Pair& pair) const {
@@ -296,6 +308,7 @@ class PairCounter {
   }
 
   const Listing& cells_;
+  const Cover& cover_;
   const Constraints& allowed_;
   std::size_t mode_;
   double budget_;
@@ -332,7 +345,7 @@ Pairs find_pairs(const Model& model, const Cover& cover, double effort, Team& te
   team.for_each(found.size(), [&](std::size_t job, std::size_t) {
     const Listing& own = cells[job % 2];
     if (own.effects.empty()) return;
-    whole[job] = PairCounter(own, allowed, modes[job / 2],
+    whole[job] = PairCounter(own, cover, allowed, modes[job / 2],
                              kStepsPerCell * effort * std::max<double>(affordable_cells(model, 1), kCellsPerJob), team)
                          .count(found[job])
                      ? 1
