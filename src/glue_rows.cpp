@@ -67,10 +67,12 @@ Rcpp::List cpp_check_table(const Rcpp::List& source, double width, bool numbers_
     const auto at = static_cast<R_xlen_t>(types.size() - 1);
     columns[at] = codes;
     if (column.type == ColumnType::kText)
-      columns[at] = Rcpp::List::create(Rcpp::Named("codes") = codes, Rcpp::Named("labels") = strings);
+      columns[at] =
+          Rcpp::List::create(Rcpp::Named("codes") = codes, Rcpp::Named("labels") = strings);
     column = {};
   }
-  return Rcpp::List::create(Rcpp::Named("types") = strings_to_r(types), Rcpp::Named("columns") = columns,
+  return Rcpp::List::create(Rcpp::Named("types") = strings_to_r(types),
+                            Rcpp::Named("columns") = columns,
                             Rcpp::Named("rows") = static_cast<double>(table.rows),
                             Rcpp::Named("run_rows") = doubles_to_r(table.run_rows),
                             Rcpp::Named("run_lines") = doubles_to_r(table.run_lines));

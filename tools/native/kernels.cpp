@@ -40,9 +40,11 @@ void check_extremes(const Kernels& kernels, std::mt19937& draw) {
   const Range<std::int32_t> plain = scalar_range(keys.data(), keys.data(), keys.size());
   require(low == plain.low && high == plain.high, "the range");
   require(kernels.find_first(keys.data(), keys.size(), high) ==
-              scalar_find_first(keys.data(), keys.size(), high), "the first");
+              scalar_find_first(keys.data(), keys.size(), high),
+          "the first");
   require(kernels.find_last(keys.data(), keys.size(), low) ==
-              scalar_find_last(keys.data(), keys.size(), low), "the last");
+              scalar_find_last(keys.data(), keys.size(), low),
+          "the last");
   std::vector<std::int32_t> lows(blocks);
   std::vector<std::int32_t> highs(blocks);
   kernels.block_ranges(keys.data(), blocks, lows.data(), highs.data());
@@ -67,12 +69,14 @@ std::uint64_t checksum(const Loops& loops, std::mt19937& draw) {
     masked[i] = static_cast<std::int32_t>(draw() % 9);
   }
   std::uint64_t hash = 0;
-  for (const Family family : {Family::kBinomial, Family::kPoisson, Family::kNegbin, Family::kGaussian}) {
+  for (const Family family :
+       {Family::kBinomial, Family::kPoisson, Family::kNegbin, Family::kGaussian}) {
     for (const Question question : {Question::kLift, Question::kMargin, Question::kFit}) {
       std::vector<float> sums(kAnswers * kCells);
       loops.answer({family, question, 3, 2, 0.5F, 0.65F, draw() % 2 == 0},
                    {values.data(), weights.data(), 1, nullptr, weights.data(), 1, nullptr, nullptr,
-                    nullptr, 0, 0, kCells}, sums.data(), kCells);
+                    nullptr, 0, 0, kCells},
+                   sums.data(), kCells);
       for (const float sum : sums) hash = mix(hash + load_vector<std::uint32_t>(&sum));
     }
   }
@@ -98,10 +102,12 @@ std::uint64_t check(const Kernels& kernels, const Loops& loops) {
 }  // namespace
 
 int main() try {
-  // The widest text is also compiled here for the plainest target, so that any processor can run it.
+  // The widest text is also compiled here for the plainest target, so that any processor can run
+  // it.
   const std::uint64_t hash =
       check(KernelsOfWidth<64>::kernels(Instructions::kPortable), LoopsOfWidth<64>::loops());
-  for (const Instructions own : {Instructions::kPortable, Instructions::kAvx2, Instructions::kAvx512}) {
+  for (const Instructions own :
+       {Instructions::kPortable, Instructions::kAvx2, Instructions::kAvx512}) {
     if (own <= widest_instructions())
       require(check(kernels_for(own), loops_for(own)) == hash, "the same answers at each width");
   }

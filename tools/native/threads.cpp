@@ -55,7 +55,8 @@ std::vector<double> fit_all(const Tensor& tensor, Baseline::Kind baseline, const
   Team& team = context.team;
   const Shifted shifted(tensor, baseline, 0, team);
   const Starts starts(tensor, densest_cells(shifted, 200, team));
-  const std::vector<Box> maxima = boxes_of(climb(ShiftedLayout(shifted, team), starts, {}, context));
+  const std::vector<Box> maxima =
+      boxes_of(climb(ShiftedLayout(shifted, team), starts, {}, context));
   std::vector<double> figures = select_boxes(shifted, maxima, 50, Criterion::kBic, context).rss;
   for (const Family family :
        {Family::kFuzzy, Family::kBinomial, Family::kNegbin, Family::kGaussian}) {
@@ -90,7 +91,8 @@ std::vector<double> fit_on_threads(const Tensor& tensor, Baseline::Kind baseline
   std::vector<std::thread> servers;
   for (std::size_t worker = 1; worker < threads; ++worker)
     servers.emplace_back([&team, worker] { team.serve(worker); });
-  std::vector<double> figures = fit_all(tensor, baseline, {team, kernels_for(widest_instructions())});
+  std::vector<double> figures =
+      fit_all(tensor, baseline, {team, kernels_for(widest_instructions())});
   team.dismiss();
   for (std::thread& server : servers) server.join();
   return figures;

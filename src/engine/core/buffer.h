@@ -22,7 +22,8 @@ class Buffer {
     if (!data_) throw std::bad_alloc();
   }
 
-  // For a buffer that will be filled, and read all over. Large pages are quicker to get and to find.
+  // For a buffer that will be filled, and read all over. Large pages are quicker to get and to
+  // find.
   static Buffer to_fill(std::size_t size) {
     Buffer buffer(size);
 #ifdef MADV_HUGEPAGE

@@ -154,7 +154,8 @@ class KernelsOfWidth {
       const Ints low = interleave<0>(even, odd);
       const Ints high = interleave<1>(even, odd);
       add_to(sums, k + 1 < Count ? low : low & (lanes < left), sign);
-      add_to(sums + kInts, k + 1 < Count ? high : high & (lanes + std::int32_t{kInts} < left), sign);
+      add_to(sums + kInts, k + 1 < Count ? high : high & (lanes + std::int32_t{kInts} < left),
+             sign);
     }
   }
 

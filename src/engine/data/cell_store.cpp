@@ -113,7 +113,8 @@ void CellStore::fill_slices(std::size_t mode, const Tensor& tensor, const double
     std::swap(images[1][undirected.first], images[1][undirected.second]);
   }
   for (const std::vector<const int*>& index : images) {
-    for (std::size_t i = 0; i < tensor.stored; ++i) ++copy.begin[static_cast<Index>(index[mode][i]) + 1];
+    for (std::size_t i = 0; i < tensor.stored; ++i)
+      ++copy.begin[static_cast<Index>(index[mode][i]) + 1];
   }
   std::partial_sum(copy.begin.begin(), copy.begin.end(), copy.begin.begin());
   // Most values are the same as the last, as ones are.
@@ -128,7 +129,8 @@ void CellStore::fill_slices(std::size_t mode, const Tensor& tensor, const double
         copy.values[position] = converted;
         if (has_offsets) copy.offsets[position] = static_cast<float>(offsets[i]);
         for (std::size_t k = 0; k + 1 < modes; ++k)
-          copy.others[position * width + k] = static_cast<Index>(index[k < mode ? k : k + 1][i] - 1);
+          copy.others[position * width + k] =
+              static_cast<Index>(index[k < mode ? k : k + 1][i] - 1);
       }
     }
   });

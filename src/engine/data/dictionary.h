@@ -26,12 +26,13 @@ class Dictionary {
     return {&bytes_[ends_[number - 1]], ends_[number] - ends_[number - 1]};
   }
 
-  void prefetch(const Key& key) const { __builtin_prefetch(&slots_[key.hash & (slots_.size() - 1)]); }
+  void prefetch(const Key& key) const {
+    __builtin_prefetch(&slots_[key.hash & (slots_.size() - 1)]);
+  }
 
   int number(const Key& key) {
-    Slot& slot = find(key.hash, [&](int number) {
-      return text(static_cast<std::size_t>(number)) == key.text;
-    });
+    Slot& slot = find(
+        key.hash, [&](int number) { return text(static_cast<std::size_t>(number)) == key.text; });
     if (slot.number != 0) return slot.number;
     bytes_ += key.text;
     ends_.push_back(bytes_.size());

@@ -71,8 +71,8 @@ class Layer {
   // visit(cell, value) for the cells outside the core that lie in the cross-section of the marked
   // `box` and whose element of `target` is in [from, to). Tells how many entries it read.
   template <class Visit>
-  std::size_t for_each_crossing(const Box& box, const BoxMarks& marks, std::size_t target, Index from,
-                         Index to, Visit visit) const {
+  std::size_t for_each_crossing(const Box& box, const BoxMarks& marks, std::size_t target,
+                                Index from, Index to, Visit visit) const {
     const std::size_t pivot = cheapest_pivot(box, target, from, to);
     if (pivot == kNoMode) return 0;
     const Slices& own = slices(pivot);

@@ -14,8 +14,8 @@ constexpr std::size_t kExactDigits = 15;
 constexpr std::size_t kIntegerDigits = 9;
 constexpr std::size_t kLongestNumber = 24;
 
-// A thread reads about so many bytes at a time. More wait less for each other, and fewer stay in the
-// cache until their labels are numbered.
+// A thread reads about so many bytes at a time. More wait less for each other, and fewer stay in
+// the cache until their labels are numbered.
 constexpr std::size_t kPieceBytes = std::size_t{1} << 17U;
 // The first rows mostly show which columns are text. If they do not, the table is read again.
 constexpr std::size_t kTellingRows = 64;
@@ -66,8 +66,8 @@ struct alignas(64) Piece {
 
 class TableReader {
  public:
-  TableReader(const Dialect& dialect, const std::vector<ColumnType>& guess,
-              const std::string& copy, Team& team)
+  TableReader(const Dialect& dialect, const std::vector<ColumnType>& guess, const std::string& copy,
+              Team& team)
       : dialect_(dialect),
         guess_(guess),
         team_(team),
@@ -154,7 +154,8 @@ class TableReader {
         } else if (guess_[column] == ColumnType::kInteger) {
           std::from_chars(field.data(), field.data() + field.size(), piece.integers.emplace_back());
         } else {
-          out = field.empty() ? std::copy_n("NA", 2, out) : std::copy(field.begin(), field.end(), out);
+          out = field.empty() ? std::copy_n("NA", 2, out)
+                              : std::copy(field.begin(), field.end(), out);
           *out++ = '\t';
         }
       }
@@ -232,10 +233,13 @@ class TableReader {
 CheckedTable check_table(std::string_view text, const Dialect& dialect, std::size_t width,
                          bool numbers_as_text, const std::string& copy, Team& team) {
   const ColumnType least_text = numbers_as_text ? ColumnType::kNumber : ColumnType::kText;
-  const auto settled = [&](ColumnType type) { return type >= least_text ? ColumnType::kText : type; };
+  const auto settled = [&](ColumnType type) {
+    return type >= least_text ? ColumnType::kText : type;
+  };
   std::vector<ColumnType> guess(width, ColumnType::kEmpty);
   Rows first(text, dialect, [&] { team.check(); });
-  for (std::size_t row = 0; row < kTellingRows && first.next() && first.fields().size() == width; ++row) {
+  for (std::size_t row = 0; row < kTellingRows && first.next() && first.fields().size() == width;
+       ++row) {
     for (std::size_t column = 0; column < width; ++column)
       guess[column] = settled(std::max(guess[column], type_of(first.fields()[column])));
   }

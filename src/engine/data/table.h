@@ -17,7 +17,8 @@ enum class ColumnType : std::uint8_t { kEmpty, kInteger, kNumber, kText };
 
 struct alignas(64) CheckedColumn {
   ColumnType type = ColumnType::kEmpty;
-  // For text, the number of each row's label, from 1. For integers that were not copied, their values.
+  // For text, the number of each row's label, from 1. For integers that were not copied, their
+  // values.
   Dictionary labels;
   std::vector<int> codes;
 };

@@ -64,7 +64,8 @@ void Partitioner::cut(const Box& box, const std::vector<Index>& others,
   cut(half_of(partition, true), met, use, groups);
 }
 
-Partition Partitioner::list(const Index* cells, std::size_t count, const std::vector<Index>& others) {
+Partition Partitioner::list(const Index* cells, std::size_t count,
+                            const std::vector<Index>& others) {
   Partition partition;
   partition.class_count = {static_cast<Index>(count)};
   partition.held_rows = {0};

@@ -4,6 +4,7 @@
 #include "data/thinned.h"
 #include "methods/fuzzy_boxes.h"
 #include "methods/likely_boxes.h"
+#include "model/prices.h"
 #include "search/refine/proposals.h"
 #include "search/select/selector.h"
 #include "test/busy_test.h"
@@ -28,7 +29,8 @@ bool is_within_unit(const Margins& margins) { return margins.lowest >= 0 && marg
 
 // Whether the fuzzy family is tried first. Unless it was asked for, margins call for another.
 bool starts_fuzzy(const ModelRequest& request, const Margins& margins, bool tested) {
-  const bool possible = !request.settled && is_within_unit(margins) && request.exposure == nullptr && !request.terms;
+  const bool possible =
+      !request.settled && is_within_unit(margins) && request.exposure == nullptr && !request.terms;
   if (request.family == Family::kFuzzy && !possible)
     throw Error(
         "The fuzzy family needs values within [0, 1], and takes no formula as `baseline` and no "
@@ -105,7 +107,8 @@ bool drop_busy_boxes(Findings& found, const Shifted& shifted, const Wanted& want
                      const Context& context) {
   const Summary& summary = found.summary;
   const std::vector<bool> passed =
-      are_more_than_busy(shifted, summary, wanted.preview.value_or(Preview()).cleared, *wanted.allowance, wanted.alpha, context);
+      are_more_than_busy(shifted, summary, wanted.preview.value_or(Preview()).cleared,
+                         *wanted.allowance, wanted.alpha, context);
   std::vector<Box> kept;
   double gain = 0;
   for (std::size_t k = 0; k < passed.size(); ++k) {
@@ -157,8 +160,13 @@ std::optional<Preview> take_preview(const Shifted& data, ModelRequest request, c
   }
   request.exposure = thinned.exposure();
   const Findings found = find_boxes(small, request, less, context);
+  // A box is far beyond chance with this many times the evidence that its search costs.
+  constexpr double kFarBeyond = 2.5;
+  preview.is_clear = found.expectation && !found.log_p.empty();
   for (std::size_t k = 0; k < found.summary.boxes.size(); ++k) {
     Box box = found.summary.boxes[k];
+    const double gain = (found.summary.rss[k] - found.summary.rss[k + 1]) / 2;
+    preview.is_clear &= gain > kFarBeyond * log_choices(box, less.constraints);
     for (std::size_t mode = 0; mode < box.size(); ++mode) {
       for (Index& element : box[mode]) element = (*kept)[mode][element];
     }
@@ -184,7 +192,7 @@ Findings find_boxes(const Tensor& tensor, ModelRequest request, Wanted wanted,
     const bool against_busy = wanted.against_busy =
         tested && (request.family ? request.baseline == Kind::kIndependence : !request.baseline);
     const bool may_be_busy = !wanted.for_preview && against_busy && !request.family &&
-        (!wanted.preview || wanted.preview->cleared.empty());
+                             (!wanted.preview || wanted.preview->cleared.empty());
     std::optional<Findings> found = find_fuzzy_boxes(data, wanted, may_be_busy, context);
     if (found &&
         (!against_busy || drop_busy_boxes(*found, data, wanted, context) || request.family))

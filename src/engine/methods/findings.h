@@ -19,6 +19,9 @@ struct Preview {
   // Those of them that were tested, and are more than busy.
   std::vector<Fitted> cleared;
   Elements thinned_modes;
+  // Whether even the weakest box was far beyond chance. If not, others like it may have been
+  // missed.
+  bool is_clear = false;
 };
 
 struct Wanted {

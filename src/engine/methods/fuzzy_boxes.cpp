@@ -230,8 +230,8 @@ std::optional<Findings> find_fuzzy_boxes(const Shifted& shifted, const Wanted& w
     const Capped capped(shifted, wanted.alpha < 1 ? kHeadroomForTest : kHeadroomForRounding,
                         context.team);
     const Beginning beginning(capped.shifted(), wanted, context);
-    if (may_give_up && are_plainly_busy(capped.shifted(), boxes_of(beginning.maxima), *wanted.allowance,
-                                        wanted.alpha, context))
+    if (may_give_up && are_plainly_busy(capped.shifted(), boxes_of(beginning.maxima),
+                                        *wanted.allowance, wanted.alpha, context))
       return std::nullopt;
     result = search_and_test(beginning, wanted, cut_short, context);
     if (capped.lowers_any()) result = remeasure(result, result.summary.boxes, shifted, context);

@@ -29,7 +29,7 @@ constexpr double kLeastShaking = 0.25;
 constexpr double kMemberDiscount = 0.8;
 
 // For each unit of effort, a search may do this much work, or read its tensor so many times if that
-// is more. One that starts from a preview needs less. More finds fainter boxes.
+// is more. One that starts from a clear preview needs less. More finds fainter boxes.
 constexpr double kWork = 3e8;
 constexpr double kWorkWithPreview = 2e7;
 constexpr double kReadings = 4;
@@ -54,7 +54,8 @@ class Sequence {
     // A large box trades off with the margins, and takes more rounds to settle.
     const double share =
         count_cells(box.box, {}) / count_cells(whole_box(likelihood_->store().dim), {});
-    if (share <= kLargeShare && likelihood_->store().size >= kManyCells && fitter_->can_fit_members()) {
+    if (share <= kLargeShare && likelihood_->store().size >= kManyCells &&
+        fitter_->can_fit_members()) {
       deviances.push_back(std::max(0.0, deviances.back() - fitter_->fit_members(boxes)));
       return;
     }
@@ -231,7 +232,9 @@ class LikelySearch {
 
   Findings run(const Shifted& shifted) {
     cost_ = reading_cost(shifted.tensor);
-    const double work = wanted_.preview ? kWorkWithPreview : kWork;
+    const bool clear = wanted_.preview && wanted_.preview->is_clear;
+    if (clear) search_.seek_only_small_boxes();
+    const double work = clear ? kWorkWithPreview : kWork;
     search_.allow_work(wanted_.effort * std::max(work, kReadings * cost_), cost_);
     Findings found = describe(likelihood_, shifted, search_and_test());
     say_why_it_stopped(found.summary, wanted_, cut_short_);
@@ -246,7 +249,8 @@ class LikelySearch {
     if (previewed < wanted_.max_boxes) grow();
     // Only the boxes that pass are worth more work. They were fitted beside those that go.
     std::vector<Fitted> kept = search_.boxes();
-    if (!wanted_.preview || (kept.size() > previewed && !search_.is_spent())) resume(kept = test(kept).boxes);
+    if (!wanted_.preview || (kept.size() > previewed && !search_.is_spent()))
+      resume(kept = test(kept).boxes);
     if (!kept.empty() && !search_.is_spent())
       search_.improve(
           wanted_.max_boxes,
@@ -257,8 +261,8 @@ class LikelySearch {
       before = search_.boxes().size();
     std::vector<Fitted> boxes = search_.boxes();
     if (wanted_.alpha < 1 && !wanted_.for_preview) {
-      SmallBoxes small = add_small_boxes(model_, search_, boxes, wanted_.max_boxes,
-                                         wanted_.alpha, wanted_.effort, likelihood_.context);
+      SmallBoxes small = add_small_boxes(model_, search_, boxes, wanted_.max_boxes, wanted_.alpha,
+                                         wanted_.effort, likelihood_.context);
       cut_short_ = small.cut_short;
       if (small.boxes) boxes = std::move(*small.boxes);
     }
@@ -340,19 +344,22 @@ class LikelySearch {
 
   void grow() {
     Team& team = likelihood_.context.team;
-    // A box that a preview misses is seldom found later, so it gets as many starts as it can afford.
-    const double cells = wanted_.for_preview ? cost_ : std::max(cost_, static_cast<double>(likelihood_.store().size));
+    // A box that a preview misses is seldom found later, so it gets as many starts as it can
+    // afford.
+    const double cells = wanted_.for_preview
+                             ? cost_
+                             : std::max(cost_, static_cast<double>(likelihood_.store().size));
     const auto starts = static_cast<std::size_t>(
         std::ceil(wanted_.effort * std::clamp(kCellsPerRound / cells, kFewestStarts, kMostStarts)));
     const std::size_t room = wanted_.max_boxes + wanted_.max_boxes / 4 + 1;
     const std::size_t at_once = room / kRoundsToFill + 1;
     team.begin_stage("Searching", 0);
-    for (std::size_t idle = 0, largest = search_.boxes().size(), round = 0; idle < kIdleRounds; ++round) {
+    for (std::size_t idle = 0, largest = search_.boxes().size(), round = 0; idle < kIdleRounds;
+         ++round) {
       team.report(round);
       if (search_.explore(starts, starts / 4, at_once, room) > 0) resume(search_.boxes());
       // A preview has missed nothing if the first round beside it finds nothing.
-      if (round == 0 && wanted_.preview && search_.is_spent() && search_.boxes().size() <= largest)
-        return;
+      if (round == 0 && wanted_.preview && search_.boxes().size() <= largest) return;
       idle = search_.boxes().size() > largest ? 0 : idle + 1;
       largest = std::max(largest, search_.boxes().size());
     }

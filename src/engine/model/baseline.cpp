@@ -40,7 +40,10 @@ Baseline Baseline::squared() const {
 
 SliceBaseline::SliceBaseline(const Baseline& baseline, const Undirected& undirected,
                              const std::vector<Elements>* times)
-    : baseline_(&baseline), times_(times), undirected_(undirected), axes_(baseline.weights.size()) {}
+    : baseline_(&baseline),
+      times_(times),
+      undirected_(undirected),
+      axes_(baseline.weights.size()) {}
 
 void SliceBaseline::prepare(const Box& box, std::size_t mode) {
   mode_ = mode;
@@ -93,7 +96,7 @@ void SliceBaseline::trace(const Box& box, std::size_t skip, std::size_t skip_too
     axis.clear();
     for (const Index element : elements)
       axis.push_back({baseline_->weights[mode][element], element,
- times_ != nullptr ? (*times_)[mode][element] : 1});
+                      times_ != nullptr ? (*times_)[mode][element] : 1});
     const auto heavier = [](const Weighted& a, const Weighted& b) { return a.weight > b.weight; };
     if (!std::is_sorted(axis.begin(), axis.end(), heavier)) {
       std::stable_sort(axis.begin(), axis.end(), heavier);
@@ -183,7 +186,8 @@ void SliceBaseline::list_capped(std::size_t axis, Knot cells, Index vertex, doub
   for (const Weighted& item : axes_[axis]) {
     if (cells.weight * item.weight * best_rest <= least) break;
     if (paired_ && axis == 1 && item.element == vertex) continue;
-    list_capped(axis + 1, {cells.weight * item.weight, cells.count * item.times, 0}, item.element, least, curve);
+    list_capped(axis + 1, {cells.weight * item.weight, cells.count * item.times, 0}, item.element,
+                least, curve);
   }
 }
 

@@ -71,7 +71,8 @@ std::size_t CellWalker::quickest_mode(const Box& box) const {
 void CellWalker::list_crossings(std::size_t mode, Index element) {
   crossings_.clear();
   for (std::size_t word = 0; word < crossed_.size(); ++word) {
-    for (Word bits = crossed_[word] & cover_->of(mode, element)[word]; bits != 0; bits &= bits - 1) {
+    for (Word bits = crossed_[word] & cover_->of(mode, element)[word]; bits != 0;
+         bits &= bits - 1) {
       const std::size_t bit = word * kWordBits + first_bit(bits);
       crossings_.push_back(
           {halves_[bit / kHalfBits].data(), 1U << bit % kHalfBits, holds_.of_bit(bit)});
@@ -89,8 +90,18 @@ void CellWalker::walk_fibers(const Box& box, std::size_t mode, Index from, Index
   const std::size_t inner = mode == 0 ? 1 : 0;
   std::vector<Index> sizes = sizes_of(box);
   sizes[inner] = 1;
-  Run run{nullptr, expectation_.weights[mode].data(), 0, nullptr,
-          scaled ? expectation_.scales[mode].data() : nullptr, 1, nullptr, nullptr, nullptr, 0, from, to - from};
+  Run run{nullptr,
+          expectation_.weights[mode].data(),
+          0,
+          nullptr,
+          scaled ? expectation_.scales[mode].data() : nullptr,
+          1,
+          nullptr,
+          nullptr,
+          nullptr,
+          0,
+          from,
+          to - from};
   Cell at{};
   Cell cell{};
   do {
@@ -111,7 +122,8 @@ void CellWalker::walk_fibers(const Box& box, std::size_t mode, Index from, Index
       const std::size_t position = first + (cell[inner] = element) * copy.strides[inner];
       list_crossings(inner, element);
       run.values = &copy.values[position];
-      run.weight = static_cast<float>(expectation_.combine(weight, expectation_.weights[inner][element]));
+      run.weight =
+          static_cast<float>(expectation_.combine(weight, expectation_.weights[inner][element]));
       if (store_.has_offsets) run.offsets = &copy.offsets[position];
       if (scaled) run.scale = scale * expectation_.scales[inner][element];
       run.crossings = crossings_.data();
@@ -290,7 +302,8 @@ void CellWalker::walk_entries(const Box& box, std::size_t pivot, std::size_t ope
         if (marked.empty()) {
           gather(modes, pivot, element, count, [from](std::size_t i) { return from + i; });
         } else if (const std::size_t kept = sift(from, count); kept > 0) {
-          gather(modes, pivot, element, kept, [&](std::size_t i) { return std::size_t{inside[i]}; });
+          gather(modes, pivot, element, kept,
+                 [&](std::size_t i) { return std::size_t{inside[i]}; });
         }
         from += count;
       }

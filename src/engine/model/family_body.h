@@ -177,7 +177,8 @@ class FamilyOfWidth {
     }
     for (std::size_t k = 0; k < run.crossing_count; ++k) {
       const Crossing& box = run.crossings[k];
-      const Ints outside = (load_vector<Ints>(box.bits + at) & static_cast<std::int32_t>(box.bit)) == 0;
+      const Ints outside =
+          (load_vector<Ints>(box.bits + at) & static_cast<std::int32_t>(box.bit)) == 0;
       cells.first = greater(cells.first, outside ? Floats{} : all(box.hold.first));
       cells.second = greater(cells.second, outside ? Floats{} : all(box.hold.second));
     }

@@ -24,7 +24,7 @@ class FuzzyModel final : public Model {
   bool stores_each_edge_once() const override { return true; }
   double observed_cells() const override { return shifted.margins.observed; }
   void for_each_underfit(std::size_t from, std::size_t to, const Cover& cover, double least,
- const VisitUnderfit& visit) const override;
+                         const VisitUnderfit& visit) const override;
 
   // Between the tensor's numbering and units and the model's.
   std::vector<Fitted> to_model(const std::vector<Box>& boxes,

@@ -31,7 +31,8 @@ class Holds {
       numbers_[bit] = static_cast<Index>((effect > 0 ? ups_ : downs_).size());
       if (effect > 0) {
         set_bit(up_bits_.data(), bit);
-        const double rise = family == Family::kGaussian ? 0 : std::expm1(std::min(effect, kGreatestLogEffect));
+        const double rise =
+            family == Family::kGaussian ? 0 : std::expm1(std::min(effect, kGreatestLogEffect));
         ups_.push_back({static_cast<float>(effect), static_cast<float>(rise)});
       } else {
         downs_.push_back({0, static_cast<float>(-effect)});

@@ -37,8 +37,8 @@ class Likelihood {
   CellWalker make_walker() const { return {store_, expectation_, grid_, context}; }
   CellWalker& walker(std::size_t worker);
 
-  // The rest are for the team's leader. The answers of each whole slice of `mode`, or in a sparse store of
-  // the slices of some `members` alone.
+  // The rest are for the team's leader. The answers of each whole slice of `mode`, or in a sparse
+  // store of the slices of some `members` alone.
   std::vector<Answers> sum_mode(Question question, std::size_t mode, const Cover& cover,
                                 const Elements* members = nullptr);
   Answers sum_all(Question question, const Cover& cover);

@@ -72,8 +72,9 @@ void LikelihoodModel::for_each_underfit(std::size_t from, std::size_t to, const 
       return;
     const double fitted = cover.net_effect(cell);
     const double mean = expectation.mean(cell, base, fitted);
-    found.residual = adds ? (value - mean) * expectation.scale(cell)
-                          : std::log(static_cast<float>(value / std::max<double>(mean, kLeastBase)));
+    found.residual = adds
+                         ? (value - mean) * expectation.scale(cell)
+                         : std::log(static_cast<float>(value / std::max<double>(mean, kLeastBase)));
     double surprise = found.residual * found.residual;
     if (!adds) {
       const double excess_variance =

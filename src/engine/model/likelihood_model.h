@@ -35,7 +35,7 @@ class LikelihoodModel final : public Model {
   bool stores_each_edge_once() const override { return false; }
   double observed_cells() const override { return observed_; }
   void for_each_underfit(std::size_t from, std::size_t to, const Cover& cover, double least,
- const VisitUnderfit& visit) const override;
+                         const VisitUnderfit& visit) const override;
 
  private:
   Likelihood& likelihood_;

@@ -8,8 +8,8 @@
 
 namespace boxclust {
 
-// A slice scores sign * (sum - slope * area) + (bow * area + slack) * area, where the sign is -1 for
-// a member, and passes if that is at least `least`.
+// A slice scores sign * (sum - slope * area) + (bow * area + slack) * area, where the sign is -1
+// for a member, and passes if that is at least `least`.
 struct Screen {
   // For a box with this sum, which must be positive, and this area. A move brings `copies` slices,
   // and `shift` is still to be taken off each of their cells.
@@ -57,8 +57,8 @@ struct Screen {
   float least = 0;
 };
 
-// The first element with the greatest score in a block, and the greatest score, or 0, of the others.
-// Outsiders that are just like that element do not count as others.
+// The first element with the greatest score in a block, and the greatest score, or 0, of the
+// others. Outsiders that are just like that element do not count as others.
 struct Champion {
   std::uint32_t element;
   float others;

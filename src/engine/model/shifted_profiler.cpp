@@ -83,12 +83,12 @@ void ShiftedProfiler::add_entries(const Box& box, Index reach, bool overlaps) {
     const double effect = overlaps ? cover_->effect(cell, relevant_.data()) : 0;
     if (effect > 0) add_at_effect(worth, effect, sum, count);
   };
-  work_ += layout_.values->for_each_crossing(box, marks_, mode_, 0, reach,
-                                    [&](const Cell& cell, Index value) { add(cell, value, 0); });
+  work_ += layout_.values->for_each_crossing(
+      box, marks_, mode_, 0, reach, [&](const Cell& cell, Index value) { add(cell, value, 0); });
   if (layout_.mask) {
-    work_ += layout_.mask->for_each_crossing(box, marks_, mode_, 0, reach, [&](const Cell& cell, Index) {
-      add(cell, -layout_.shift * mask_sign_, mask_sign_);
-    });
+    work_ += layout_.mask->for_each_crossing(
+        box, marks_, mode_, 0, reach,
+        [&](const Cell& cell, Index) { add(cell, -layout_.shift * mask_sign_, mask_sign_); });
   }
   marks_.clear(box);
 }
@@ -199,8 +199,8 @@ void ShiftedProfiler::add_covered() {
   }
 }
 
-void ShiftedProfiler::add_group(const Word* bits, const Elements& products,
-                                const Index* first, const Index* last) {
+void ShiftedProfiler::add_group(const Word* bits, const Elements& products, const Index* first,
+                                const Index* last) {
   const Undirected& undirected = layout_.undirected;
   const Classes& covered = classes_[mode_];
   // Few of the words have a bit, and a class meets the group in one of those or not at all.
@@ -225,7 +225,8 @@ void ShiftedProfiler::add_group(const Word* bits, const Elements& products,
   for (const Index* product = first; product != last; ++product) {
     const auto lend_members = [&] {
       for (std::size_t mode = 0; mode < part_.size(); ++mode) {
-        if (mode != mode_) part_[mode].swap(classes_[mode].members[products[*product * part_.size() + mode]]);
+        if (mode != mode_)
+          part_[mode].swap(classes_[mode].members[products[*product * part_.size() + mode]]);
       }
     };
     lend_members();
@@ -245,7 +246,8 @@ void ShiftedProfiler::add_group(const Word* bits, const Elements& products,
       for_each_met([&](Index number, double effect) {
         work_ += 2 * covered.members[number].size();
         for (const Index element : covered.members[number])
-          add_at_effect(worths_[element], effect, -layout_.scale * baseline_->of_element(element), 0);
+          add_at_effect(worths_[element], effect, -layout_.scale * baseline_->of_element(element),
+                        0);
       });
     }
     lend_members();

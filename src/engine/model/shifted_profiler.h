@@ -31,8 +31,7 @@ class ShiftedProfiler final : public Profiler {
   void add_totals(const Box& box);
   void classify(std::size_t mode, const Elements& elements);
   void add_covered();
-  void add_group(const Word* bits, const Elements& products, const Index* first,
-                 const Index* last);
+  void add_group(const Word* bits, const Elements& products, const Index* first, const Index* last);
   template <class Use>
   void with_core_sums(Index length, Use use);
 

@@ -45,7 +45,10 @@ struct WeightGrid {
 class ZeroSums {
  public:
   ZeroSums(const WeightGrid& grid, const Undirected& undirected, const Context& context)
-      : grid_(grid), undirected_(undirected), team_(context.team), loops_(loops_for(context.kernels.instructions)) {}
+      : grid_(grid),
+        undirected_(undirected),
+        team_(context.team),
+        loops_(loops_for(context.kernels.instructions)) {}
 
   // Adds to sums[element], for each of `elements` of `mode`, the answers of its slice of the
   // cross-section of `box`.

@@ -27,9 +27,8 @@ double independent_mean(const Margins& margins, const Box& box) {
 }  // namespace
 
 std::vector<bool> are_more_than_busy(const Shifted& shifted, const Summary& summary,
-                                     const std::vector<Fitted>& cleared,
-                                     const Allowance& allowance, double alpha,
-                                     const Context& context) {
+                                     const std::vector<Fitted>& cleared, const Allowance& allowance,
+                                     double alpha, const Context& context) {
   const Tensor& tensor = shifted.tensor;
   // Margins that were fitted with no box absorb the most, and are known already. Hoeffding's bound
   // holds for any independent values within [0, 1].
@@ -103,7 +102,8 @@ bool are_plainly_busy(const Shifted& shifted, const std::vector<Box>& boxes,
     first.density.push_back(density);
   }
   if (first.boxes.empty()) return false;
-  const std::vector<bool> passed = are_more_than_busy(shifted, first, {}, allowance, alpha, context);
+  const std::vector<bool> passed =
+      are_more_than_busy(shifted, first, {}, allowance, alpha, context);
   return std::find(passed.begin(), passed.end(), true) == passed.end();
 }
 

@@ -16,9 +16,8 @@ namespace boxclust {
 // For values within [0, 1]. The `cleared` boxes have passed in a thinned copy of the tensor, with
 // less evidence, so those that grew from them need no second test.
 std::vector<bool> are_more_than_busy(const Shifted& shifted, const Summary& summary,
-                                     const std::vector<Fitted>& cleared,
-                                     const Allowance& allowance, double alpha,
-                                     const Context& context);
+                                     const std::vector<Fitted>& cleared, const Allowance& allowance,
+                                     double alpha, const Context& context);
 
 // Whether the first few of these boxes are far above the mean, and nothing but busy. Then no search
 // on a flat baseline is worth its time.

@@ -288,8 +288,8 @@ class alignas(64) Climber {
 
 }  // namespace
 
-std::vector<Maximum> climb(const ShiftedLayout& layout, const Starts& starts, const ClimbRules& rules,
-                       const Context& context) {
+std::vector<Maximum> climb(const ShiftedLayout& layout, const Starts& starts,
+                           const ClimbRules& rules, const Context& context) {
   Team& team = context.team;
   Visited visited(starts.size());
   std::vector<std::optional<Climber>> climbers(team.size());

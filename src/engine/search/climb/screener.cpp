@@ -29,17 +29,21 @@ class Screener::Pass {
   void screen_blocks(Index first, Index last) {
     test_.keys = keys_;
     test_.masked = masked_;
-    screen(first * kBlockSize, std::min(owner_.size_, last * kBlockSize), [](Index at) { return at; });
+    screen(first * kBlockSize, std::min(owner_.size_, last * kBlockSize),
+           [](Index at) { return at; });
   }
 
   void screen_champions() {
     test_.keys = owner_.keys_.data();
     test_.masked = owner_.masked_.data();
-    screen(owner_.first_kept_, owner_.blocks_, [&](Index block) { return owner_.champions_[block]; });
+    screen(owner_.first_kept_, owner_.blocks_,
+           [&](Index block) { return owner_.champions_[block]; });
   }
 
  private:
-  void aim() { test_.aim(best_.floor(), outlook_.sum, outlook_.area, outlook_.copies, owner_.layout_.shift); }
+  void aim() {
+    test_.aim(best_.floor(), outlook_.sum, outlook_.area, outlook_.copies, owner_.layout_.shift);
+  }
 
   // Of outsiders that are alike, only the first can win.
   template <class ElementAt>
@@ -71,10 +75,12 @@ Screener::Screener(const ShiftedLayout& layout, std::size_t mode, const Loops& l
     : layout_(layout),
       loops_(loops),
       size_(layout.dim[mode]),
-      first_kept_(mode == layout.core.lead ? (layout.core.lead_size() + kBlockSize - 1) / kBlockSize : 0),
+      first_kept_(mode == layout.core.lead ? (layout.core.lead_size() + kBlockSize - 1) / kBlockSize
+                                           : 0),
       blocks_((size_ + kBlockSize - 1) / kBlockSize) {
   // Where the mask marks the unobserved cells, every move changes every slice's area.
-  if (!layout.core.partial || !layout.mask_is_observed || blocks_ < first_kept_ + kLeastBlocks) return;
+  if (!layout.core.partial || !layout.mask_is_observed || blocks_ < first_kept_ + kLeastBlocks)
+    return;
   champions_.resize(blocks_);
   keys_.resize(blocks_ + kPadding);
   masked_.resize(blocks_ + kPadding);

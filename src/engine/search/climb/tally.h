@@ -41,7 +41,8 @@ class BlockSet {
     constexpr std::size_t kFewBlocks = 8;
     if (list_.size() > kFewBlocks) return visit(0, static_cast<Index>(listed_.size()));
     std::array<Index, kFewBlocks> sorted{};
-    const auto end = std::partial_sort_copy(list_.begin(), list_.end(), sorted.begin(), sorted.end());
+    const auto end =
+        std::partial_sort_copy(list_.begin(), list_.end(), sorted.begin(), sorted.end());
     if (prefix_ > 0) visit(0, prefix_);
     for (auto block = sorted.begin(); block != end; ++block) {
       if (*block >= prefix_) visit(*block, *block + 1);

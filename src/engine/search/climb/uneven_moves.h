@@ -1,8 +1,8 @@
 // This finds the best move in a mode whose slices differ in their observed cells or their baseline.
 //
-// The extreme sums do not name the best moves there. With a baseline by cell, each block of elements
-// gets a bound, and only the blocks that might win are read. Groups of blocks get bounds in the same
-// way. Where only the observed cells differ, a Screener does the work.
+// The extreme sums do not name the best moves there. With a baseline by cell, each block of
+// elements gets a bound, and only the blocks that might win are read. Groups of blocks get bounds
+// in the same way. Where only the observed cells differ, a Screener does the work.
 #ifndef BOXCLUST_SEARCH_CLIMB_UNEVEN_MOVES_H
 #define BOXCLUST_SEARCH_CLIMB_UNEVEN_MOVES_H
 

@@ -33,12 +33,13 @@ double affordable_cells(const Model& model, double effort) {
   return std::min(stored, effort * (kManyCells + kFurtherShare * (stored - kManyCells)));
 }
 
-// The surprise that about kSurprisingShare of the cells reach, from a fixed sample. Gives nothing if
-// far too many cells are tied there, as in dense Boolean data, where pairs say little anyway.
+// The surprise that about kSurprisingShare of the cells reach, from a fixed sample. Gives nothing
+// if far too many cells are tied there, as in dense Boolean data, where pairs say little anyway.
 std::optional<double> least_surprise(const Model& model, const Cover& cover, double effort) {
   constexpr std::size_t kSample = 2048;
-  const double share =
-      std::min(kSurprisingShare * model.observed_cells(), affordable_cells(model, std::max(effort, 1.0))) / static_cast<double>(model.stored_cells());
+  const double share = std::min(kSurprisingShare * model.observed_cells(),
+                                affordable_cells(model, std::max(effort, 1.0))) /
+                       static_cast<double>(model.stored_cells());
   if (share >= 1) return 0.0;
   std::vector<double> surprises;
   bool down = false;
@@ -54,34 +55,39 @@ std::optional<double> least_surprise(const Model& model, const Cover& cover, dou
   const double least = surprises[kept];
   const auto reaching = std::count_if(surprises.begin(), surprises.end(),
                                       [&](double surprise) { return surprise >= least; });
-  const double listed = static_cast<double>(reaching) / kSample * static_cast<double>(model.stored_cells());
-  if (listed > kManyCells * effort && listed > 2 * kSurprisingShare * model.observed_cells() * (down ? 2 : 1))
+  const double listed =
+      static_cast<double>(reaching) / kSample * static_cast<double>(model.stored_cells());
+  if (listed > kManyCells * effort &&
+      listed > 2 * kSurprisingShare * model.observed_cells() * (down ? 2 : 1))
     return std::nullopt;
   return least;
 }
 
 // Up, and then down.
-std::array<Listing, 2> list_cells(const Model& model, const Cover& cover, double least, Team& team) {
+std::array<Listing, 2> list_cells(const Model& model, const Cover& cover, double least,
+                                  Team& team) {
   const Undirected& undirected = model.constraints.undirected;
   const std::size_t modes = model.constraints.dim.size();
   const Listing empty{std::vector<Elements>(modes), {}};
   std::vector<std::array<Listing, 2>> parts(jobs_for(model.stored_cells()), {empty, empty});
-  team.for_ranges(
-      model.stored_cells(), kCellsPerJob, [&](std::size_t from, std::size_t to, std::size_t) {
-        model.for_each_underfit(from, to, cover, least, [&](Underfit& found) {
-          Listing& own = parts[from / kCellsPerJob][found.residual < 0 ? 1 : 0];
-          // A model may store an edge once or twice. Here it is listed in both directions.
-          if (undirected && !model.stores_each_edge_once() &&
-              found.cell[undirected.first] > found.cell[undirected.second])
-            return;
-          for (int copy = 0; copy < undirected.copies(); ++copy) {
-            for (std::size_t mode = 0; mode < modes; ++mode)
-              own.elements[mode].push_back(found.cell[mode]);
-            own.effects.push_back(static_cast<float>(found.fitted + found.residual));
-            if (undirected) std::swap(found.cell[undirected.first], found.cell[undirected.second]);
-          }
-        });
-      });
+  team.for_ranges(model.stored_cells(), kCellsPerJob,
+                  [&](std::size_t from, std::size_t to, std::size_t) {
+                    model.for_each_underfit(from, to, cover, least, [&](Underfit& found) {
+                      Listing& own = parts[from / kCellsPerJob][found.residual < 0 ? 1 : 0];
+                      // A model may store an edge once or twice. Here it is listed in both
+                      // directions.
+                      if (undirected && !model.stores_each_edge_once() &&
+                          found.cell[undirected.first] > found.cell[undirected.second])
+                        return;
+                      for (int copy = 0; copy < undirected.copies(); ++copy) {
+                        for (std::size_t mode = 0; mode < modes; ++mode)
+                          own.elements[mode].push_back(found.cell[mode]);
+                        own.effects.push_back(static_cast<float>(found.fitted + found.residual));
+                        if (undirected)
+                          std::swap(found.cell[undirected.first], found.cell[undirected.second]);
+                      }
+                    });
+                  });
   std::array<Listing, 2> all{empty, empty};
   const auto append = [](auto& to, const auto& more) {
     to.insert(to.end(), more.begin(), more.end());
@@ -99,8 +105,8 @@ std::array<Listing, 2> list_cells(const Model& model, const Cover& cover, double
 
 class PairCounter {
  public:
-  PairCounter(const Listing& cells, const Cover& cover, const Constraints& allowed, std::size_t mode, double budget,
-              const Team& team)
+  PairCounter(const Listing& cells, const Cover& cover, const Constraints& allowed,
+              std::size_t mode, double budget, const Team& team)
       : cells_(cells), cover_(cover), allowed_(allowed), mode_(mode), budget_(budget), team_(team) {
     group_fibers();
     drop_long_fibers();
@@ -346,7 +352,9 @@ Pairs find_pairs(const Model& model, const Cover& cover, double effort, Team& te
     const Listing& own = cells[job % 2];
     if (own.effects.empty()) return;
     whole[job] = PairCounter(own, cover, allowed, modes[job / 2],
-                             kStepsPerCell * effort * std::max<double>(affordable_cells(model, 1), kCellsPerJob), team)
+                             kStepsPerCell * effort *
+                                 std::max<double>(affordable_cells(model, 1), kCellsPerJob),
+                             team)
                          .count(found[job])
                      ? 1
                      : 0;

@@ -28,8 +28,8 @@ class Proposer {
   std::size_t below(std::size_t size);
 
  private:
-  // The sides that a small box is drawn with have at most this share of a long mode. A greater share
-  // finds more of the boxes that thinning hid, and costs in proportion.
+  // The sides that a small box is drawn with have at most this share of a long mode. A greater
+  // share finds more of the boxes that thinning hid, and costs in proportion.
   static constexpr double kShareOfSmall = 1.0 / 64;
 
   double uniform();

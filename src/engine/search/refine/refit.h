@@ -26,7 +26,8 @@ class alignas(64) Refitter {
         profiler_(model.make_profiler(context)) {}
 
   // The best box met on the way from `proposal`. It has no gain if none is above the baseline. The
-  // way ends early once it has cost `most_work`, though a box of the cover gets a step in each mode.
+  // way ends early once it has cost `most_work`, though a box of the cover gets a step in each
+  // mode.
   Fitted refit(Proposal proposal, const Cover& cover, std::size_t skip, const Prices& prices,
                double most_work);
   // Gives the box the elements of `mode` that gain at its effect.

@@ -82,7 +82,8 @@ void Search::changed(const Box& box) {
   const double cells = count_cells(box, {});
   for (std::size_t k = 0; k < state_.boxes.size(); ++k) {
     const Box& other = state_.boxes[k].box;
-    const bool matters = state_.unfitted[k] == 0 && cells >= kLeastDisturbance * count_cells(other, {});
+    const bool matters =
+        state_.unfitted[k] == 0 && cells >= kLeastDisturbance * count_cells(other, {});
     if ((!matters && state_.unmeasured[k] != 0) || !overlap(box, other)) continue;
     state_.unmeasured[k] = 1;
     if (matters) state_.unfitted[k] = 1;
@@ -131,8 +132,8 @@ void Search::backfit(std::size_t passes) {
     std::vector<Fitted> better(boxes.size());
     for_each_box(boxes, context_.team, [&](std::size_t k, std::size_t worker) {
       if (std::exchange(state_.unfitted[k], 0) == 0) return;
-      better[k] =
-          refitters_[worker].refit({boxes[k].box, boxes[k].effect, pass + k}, cover_, k, prices_, work_per_refit_);
+      better[k] = refitters_[worker].refit({boxes[k].box, boxes[k].effect, pass + k}, cover_, k,
+                                           prices_, work_per_refit_);
     });
     std::vector<const Box*> moved;
     const auto improves = [&](std::size_t k) {
@@ -176,7 +177,7 @@ std::size_t Search::add_best(const std::vector<Proposal>& proposals, std::size_t
     context_.team.for_each(to - from + remeasured, [&](std::size_t job, std::size_t worker) {
       if (from + job < to) {
         pool[benched + from + job] = refitters_[worker].refit(proposals[from + job], cover_, kNoBox,
-                                                            prices_, work_per_refit_);
+                                                              prices_, work_per_refit_);
       } else {
         Fitted& waiting = pool[from + job - to];
         waiting.gain = refitters_[worker].measure(waiting, cover_, kNoBox);
@@ -185,7 +186,8 @@ std::size_t Search::add_best(const std::vector<Proposal>& proposals, std::size_t
   };
   const std::size_t at_once = is_spent() ? kProposalsAtOnce : proposals.size();
   try_range(0, std::min(at_once, proposals.size()), benched);
-  for (std::size_t from = at_once; from < proposals.size() && refitters_.work() < end_of_work; from += at_once)
+  for (std::size_t from = at_once; from < proposals.size() && refitters_.work() < end_of_work;
+       from += at_once)
     try_range(from, std::min(from + at_once, proposals.size()), 0);
   std::size_t added = 0;
   for (;; ++added) {
@@ -247,7 +249,6 @@ void Search::restart(std::vector<Fitted> boxes) {
 }
 
 std::vector<Fitted> Search::extend(std::vector<Fitted> boxes, const Elements& modes) {
-  proposer_.keep_small();
   for (const Index mode : modes) {
     cover_.assign(boxes);
     for_each_box(boxes, context_.team, [&](std::size_t k, std::size_t worker) {
@@ -311,7 +312,8 @@ void Search::grow(std::size_t max_boxes, std::vector<Proposal>& prospects) {
   for (; !prospects.empty() && proposals.size() < kProspectsPerRound; prospects.pop_back()) {
     // Most prospects are parts of boxes that are known, and would only grow into those.
     const Fitted as_it_is{prospects.back().box, prospects.back().effect};
-    if (!is_spent() || refitters_[0].measure(as_it_is, cover_, kNoBox) > prices_.of_box(as_it_is.box))
+    if (!is_spent() ||
+        refitters_[0].measure(as_it_is, cover_, kNoBox) > prices_.of_box(as_it_is.box))
       proposals.push_back(std::move(prospects.back()));
   }
   proposer_.add_cells(cover_, kCellProposals, false, proposals);

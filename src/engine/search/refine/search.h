@@ -26,9 +26,9 @@ class Search {
   double work_per_refit() const { return work_per_refit_; }
   // Starts over from these boxes, and refits them.
   void restart(std::vector<Fitted> boxes);
-  // Lets boxes that were found among some elements of these modes take in the others. From then on,
-  // only smaller boxes are sought from cells.
+  // Lets boxes that were found among some elements of these modes take in the others.
   std::vector<Fitted> extend(std::vector<Fitted> boxes, const Elements& modes);
+  void seek_only_small_boxes() { proposer_.keep_small(); }
   // Grows boxes from so many cells and variants of boxes, and adds up to `count`. Tells how many.
   std::size_t explore(std::size_t starts, std::size_t variants, std::size_t count,
                       std::size_t max_boxes);

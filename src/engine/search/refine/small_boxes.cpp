@@ -48,7 +48,9 @@ class SmallSearch {
       const double before = refitters_.work();
       // A batch that costs more than its share counts for several.
       const bool found = add_from(batch, alpha);
-      idle = found ? 0 : idle + std::max(1.0, (refitters_.work() - before) / (kBatch * work_per_refit_ / 2));
+      idle = found ? 0
+                   : idle + std::max(1.0,
+                                     (refitters_.work() - before) / (kBatch * work_per_refit_ / 2));
     }
     return pairs.cut_short || (idle == 0 && boxes_.size() > large_);
   }
