@@ -95,8 +95,9 @@
 #'
 #' The bound is conservative, so a large p-value does not show that a box is noise. It is about the
 #' box, not each member. It is approximate in that margins, groups and earlier boxes come from the
-#' same data. Cells that depend on each other can pass for a box: symmetric data does without
-#' `undirected`, and so does a time series whose mode is not ordered.
+#' same data. Symmetric data holds each value twice, so there the logarithm of the bound is halved.
+#' The test takes the cells as independent, except along an ordered mode: see
+#' `vignette("testing")`.
 #'
 #' @section Time and other ordered modes:
 #' Dates, times and ordered factors give ordered modes, and `ordered` names others: see
@@ -109,6 +110,15 @@
 #' A box may hold any elements of an ordered mode, such as all weekends. With `contiguous` it holds
 #' one run, and each step of the search takes the exact best run given the other modes. There are
 #' far fewer runs than subsets, so a fainter box passes the test.
+#'
+#' @section For a methods paragraph:
+#' Give the package's version, the seed, and the family and baseline that printing names. For
+#' example: "We summarized the counts with boxclust 0.2.0. Each cell was modelled as Poisson, with a
+#' mean that is the product of a weight for each of its elements and of the greatest effect among
+#' the boxes that hold it. Boxes and weights were fitted jointly by local search on the deviance,
+#' with a price on each member. Boxes were tested in order of their gain, each against the margins
+#' and the boxes before it, by Chernoff's bound multiplied by the number of boxes that could have
+#' been chosen. We kept those with p below 0.05, up to 20."
 #'
 #' @param x Anything that [as_box_tensor()] takes, or a formula, with its data frame as `data`.
 #' @param ... Arguments for [as_box_tensor()], such as `absent` or `undirected`.
@@ -196,6 +206,7 @@ boxclust <- function(
   tensor <- order_modes(tensor, runs)
   request <- model_request(settings, tensor)
   request$ordered <- tensor[["ordered"]]
+  request$mirrored <- is.character(tensor$symmetric)
   request$contiguous <- if (length(runs) > 0) unique(runs)
   request$min_size <- size_limits(min_size, tensor, 1, "min_size")
   request$max_size <- size_limits(max_size, tensor, Inf, "max_size")

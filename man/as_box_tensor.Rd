@@ -79,6 +79,7 @@ yourself to see how your data was understood, or to convert it once for several 
 \item So is any Matrix, or a sparse matrix or array from slam, which is never made dense.
 \item A data frame with a \code{formula} has a row a cell.
 \item So does a \emph{long} data frame without one. It has columns of labels and at most one of values.
+A column of notes after the values is left out.
 \item A dbplyr table with a \code{formula} is grouped by its database: see below.
 \item A \emph{wide} data frame is a matrix, whose rows may be labelled by its row names or a first column.
 A wide data frame of factors is a survey: a row by each answer, written \code{column=level}.
@@ -91,7 +92,8 @@ sets.
 }
 
 Repeated names in an array or a wide table are made unique, as by \code{\link[=make.unique]{make.unique()}}, with a
-message. With \code{aggregate}, the rows of a wide table that share a label are merged instead.
+message. With \code{aggregate}, the rows of a wide table that share a label are merged instead. A row
+or column called "Total", or the like, that is the sum of the others is an error.
 
 A factor's levels are the elements of its mode, used or not. Other columns give their distinct
 values in natural order (\code{"a2"} before \code{"a10"}). Neither the order of the rows nor the form of

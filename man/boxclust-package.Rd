@@ -3,7 +3,7 @@
 \docType{package}
 \name{boxclust-package}
 \alias{boxclust-package}
-\title{boxclust: Summarize Tensors with Boxes that Stand Out}
+\title{boxclust: Boxes that Stand Out in Counts, Measurements and Boolean Tensors}
 \description{
 boxclust turns a large tensor of counts, measurements, or Boolean or fuzzy values into a short
 ranked list of boxes that stand out.
@@ -28,7 +28,7 @@ Start with \code{vignette("boxclust")}.
 
 \itemize{
 \item \code{boxclust.threads}: the default number of threads, 2 if unset.
-\item \code{boxclust.simd}: \code{FALSE} turns off the AVX2 code, which changes no result.
+\item \code{boxclust.simd}: \code{FALSE} turns off the AVX2 and AVX-512 code, which changes no result.
 }
 }
 
@@ -36,7 +36,7 @@ Start with \code{vignette("boxclust")}.
 
 Errors have the class \code{boxclust_error}, and messages \code{boxclust_message}. At the console, a call
 that takes over two seconds shows a progress bar. Any call can be interrupted, though
-\code{\link[=read_tensor]{read_tensor()}} may first let \code{data.table::fread()} finish its pass over a table.
+\code{\link[=read_tensor]{read_tensor()}} may first let \code{data.table::fread()} finish its pass over a table's numbers.
 }
 
 \author{

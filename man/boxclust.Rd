@@ -15,6 +15,7 @@ boxclust(
   max_size = NULL,
   contiguous = NULL,
   effort = 1,
+  future = FALSE,
   threads = getOption("boxclust.threads", 2)
 )
 }
@@ -42,7 +43,11 @@ holds for the modes that it names. The search itself keeps within them.}
 is one unbroken run, such as days. They become ordered, if they were not.}
 
 \item{effort}{A number from 0.01 to 1,000. The search takes about that many times as long, and
-more of it fits a little better.}
+more of it fits a little better. From 4 up, it is shared among \code{floor(sqrt(effort))} restarts,
+and the one that explains most is returned.}
+
+\item{future}{A logical. If \code{TRUE}, the restarts are spread over the workers of the current
+\code{\link[future:plan]{future::plan()}}, each with \code{threads} threads, and the result stays the same.}
 
 \item{threads}{A whole number: the most threads to use. A forked process uses one.}
 }
@@ -128,6 +133,11 @@ the test would accept, and more effort finds none smaller. In denser noise a box
 than that, and effort helps a little. Raise it also when printing says that this search was cut
 short, or when small boxes change with the seed.
 
+A tensor with more than about a million stored cells (six million in an array) is first searched
+in a random part of its elements. Those boxes then take in the other elements, smaller ones are
+sought beside them, and all are refitted and tested on the whole data. Once a search has done a
+set amount of work, it goes on only while it finds more boxes. Both limits grow with \code{effort}.
+
 The search is random. After \code{\link[=set.seed]{set.seed()}}, the result is the same for any number of threads.
 }
 
@@ -151,8 +161,9 @@ ones; the smaller of the two bounds is doubled.
 
 The bound is conservative, so a large p-value does not show that a box is noise. It is about the
 box, not each member. It is approximate in that margins, groups and earlier boxes come from the
-same data. Cells that depend on each other can pass for a box: symmetric data does without
-\code{undirected}, and so does a time series whose mode is not ordered.
+same data. Symmetric data holds each value twice, so there the logarithm of the bound is halved.
+The test takes the cells as independent, except along an ordered mode: see
+\code{vignette("testing")}.
 }
 
 \section{Time and other ordered modes}{
@@ -167,6 +178,17 @@ Cycles and slow drifts of single series are not allowed for, and may give boxes.
 A box may hold any elements of an ordered mode, such as all weekends. With \code{contiguous} it holds
 one run, and each step of the search takes the exact best run given the other modes. There are
 far fewer runs than subsets, so a fainter box passes the test.
+}
+
+\section{For a methods paragraph}{
+
+Give the package's version, the seed, and the family and baseline that printing names. For
+example: "We summarized the counts with boxclust 0.2.0. Each cell was modelled as Poisson, with a
+mean that is the product of a weight for each of its elements and of the greatest effect among
+the boxes that hold it. Boxes and weights were fitted jointly by local search on the deviance,
+with a price on each member. Boxes were tested in order of their gain, each against the margins
+and the boxes before it, by Chernoff's bound multiplied by the number of boxes that could have
+been chosen. We kept those with p below 0.05, up to 20."
 }
 
 \examples{

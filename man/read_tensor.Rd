@@ -76,7 +76,8 @@ that share a label; without it, repeated labels and headings are made unique.
 
 
 Edge lists have \verb{#} or \verb{\%} comments, as SNAP's and KONECT's do, and take a \code{formula}. If the
-third column is not a weight, use \code{~ from + to}. Baskets have no header: every line is one.
+third column is not a weight, use \code{~ from + to}. Baskets have no header. A first line whose
+words are in no basket below it may be a title, so it needs \code{skip}, which may be 0.
 }
 
 \examples{

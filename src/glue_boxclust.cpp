@@ -105,8 +105,11 @@ Rcpp::List cpp_boxclust(const Rcpp::List& tensor, const Rcpp::List& request,
                         const Rcpp::List& settings) {
   const Tensor view = tensor_from_r(tensor);
   const Wanted wanted{count_from_r(Rcpp::as<double>(request["max_boxes"])),
-                      Rcpp::as<double>(request["alpha"]), Rcpp::as<double>(request["effort"]),
-                      constraints_from_r(request, view), modes_from_r(request, "ordered", view)};
+                      Rcpp::as<double>(request["alpha"]),
+                      Rcpp::as<double>(request["effort"]),
+                      constraints_from_r(request, view),
+                      modes_from_r(request, "ordered", view),
+                      Rcpp::as<bool>(request["mirrored"])};
   return fit_model(tensor, view, request, settings,
                    [&](const Tensor& cells, const ModelRequest& model, const Context& context) {
                      return find_boxes(cells, model, wanted, context);

@@ -2,7 +2,7 @@
 # Usage: tools/sanitize.sh address | thread | fuzz [seconds]
 #   address  the tests and the random calls under AddressSanitizer and UBSan (g++)
 #   thread   the engine under ThreadSanitizer (g++)
-#   fuzz     the text parser and the loading of streams under libFuzzer (clang++), side by side
+#   fuzz     the parsers of text, tables and saved streams under libFuzzer (clang++), side by side
 set -euo pipefail
 cd "$(dirname "$0")/.."
 scratch=$(mktemp -d)
@@ -26,8 +26,10 @@ case "${1:-}" in
     setarch -R "$scratch/threads"
     ;;
   fuzz)
-    mkdir "$scratch/text" "$scratch/stream"
+    mkdir "$scratch"/{text,table,stream}
     printf 'a,b x y 0.5\r\n\nb: y;z\tx 1\n' >"$scratch/text/seed"
+    printf 'Title\na,b,value\r\n"x ""y""",7,0.5\n# note\n"u\nv",-8,NA\n' >"$scratch/table/table"
+    printf '%%%%MatrixMarket matrix coordinate real symmetric\n2 2 1\n2 1 3\n' >"$scratch/table/matrix"
     cp tests/testthat/fixtures/*.stream "$scratch/stream"
     fuzz() {
       clang++ -std=c++17 -Isrc/engine "${checks[@]}" -fsanitize=fuzzer,address,undefined "tools/native/fuzz_$1.cpp" \
@@ -35,8 +37,10 @@ case "${1:-}" in
       "$scratch/fuzz_$1" -max_total_time="$2" -max_len=2048 -timeout=5 "$scratch/$1" 2>&1 | tail -n 30
     }
     fuzz text "${2:-600}" src/engine/data/text_format.cpp &
+    text=$!
+    fuzz table "${2:-600}" src/engine/data/{rows,header,table}.cpp &
     fuzz stream "${2:-600}" src/engine/stream/*.cpp
-    wait $!
+    wait "$text" && wait $!
     ;;
   *)
     sed -n '2,5s/^# //p' "$0"

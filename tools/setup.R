@@ -25,10 +25,8 @@ missing_packages <- function(root, fields) {
   unique(packages[!present])
 }
 
-install_missing <- function(root, fields, except = character()) {
-  use_writable_library()
-  wanted <- setdiff(missing_packages(root, fields), except)
-  if (length(wanted) == 0) {
+install_packages <- function(packages, needed = !packages %in% .packages(all.available = TRUE)) {
+  if (!any(needed)) {
     return(invisible())
   }
   if ("@CRAN@" %in% getOption("repos", "@CRAN@")) {
@@ -36,7 +34,13 @@ install_missing <- function(root, fields, except = character()) {
   }
   # testthat needs fs, which otherwise asks for a system library.
   Sys.setenv(USE_BUNDLED_LIBUV = "1")
-  utils::install.packages(wanted, Ncpus = 2)
+  utils::install.packages(packages[needed], Ncpus = 2)
+}
+
+install_missing <- function(root, fields, except = character()) {
+  use_writable_library()
+  wanted <- setdiff(missing_packages(root, fields), except)
+  install_packages(wanted, rep(TRUE, length(wanted)))
   failed <- intersect(missing_packages(root, fields), wanted)
   if (length(failed) > 0) {
     needs_cmake <- "RcppParallel" %in% failed && !nzchar(Sys.which("cmake"))

@@ -16,9 +16,9 @@ school <- function() as_fuzzy_tensor(read_real("school"))
 
 # The tensor, and the call on it.
 cases <- alist(
-  graph_1e3 = c(graph(1e3, 0), boxclust(x)),
-  graph_1e4 = c(graph(1e4, 0), boxclust(x)),
-  graph_1e5 = c(graph(1e5, 0), boxclust(x)),
+  graph_1e3 = c(graph(1e3), boxclust(x)),
+  graph_1e4 = c(graph(1e4), boxclust(x)),
+  graph_1e5 = c(graph(1e5), boxclust(x)),
   ratings_1e3 = c(stars(1e3), nclusterbox(x)),
   ratings_1e4 = c(stars(1e4), nclusterbox(x)),
   ratings_1e5 = c(stars(1e5), nclusterbox(x, starts = 100)),

@@ -5,9 +5,9 @@ zipf <- function(size, draws, power = 0.8) {
   sample.int(size, draws, TRUE, seq_len(size)^-power)
 }
 
-# A graph with a mean degree of about ten, and ten communities of twelve vertices.
-graph_edges <- function(vertices, power = 0.5) {
-  ends <- function() zipf(vertices, 5 * vertices, power)
+# A graph with hubs, a mean degree of about ten, and ten communities of twelve vertices.
+graph_edges <- function(vertices) {
+  ends <- function() zipf(vertices, 5 * vertices, 0.5)
   edges <- data.frame(from = ends(), to = ends())
   cliques <- replicate(10, t(utils::combn(sample(vertices, 12), 2)), simplify = FALSE)
   edges <- rbind(edges, stats::setNames(as.data.frame(do.call(rbind, cliques)), names(edges)))

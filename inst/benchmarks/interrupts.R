@@ -29,6 +29,11 @@ invisible(run(quote({
   data.table::fwrite(events, lines <- tempfile(), sep = " ", col.names = FALSE)
   fit <- nclusterbox(noise, starts = 30)
   stream <- dense_stream(c("a", "b"))
+  counts <- as_box_tensor(rows, ~ a + b)
+  signed <- as_box_tensor(matrix(rnorm(2e7), 2e4))
+  model <- boxclust(signed, alpha = 1, max_boxes = 3, effort = 0.1)
+  baskets <- split(events$b, events$a)
+  data.table::fwrite(events[1:2], items <- tempfile(), sep = " ", col.names = FALSE)
 })))
 
 cases <- alist(
@@ -48,13 +53,20 @@ cases <- alist(
   predict = predict(nclusterbox(sparse, starts = 10), rows),
   stream = stream_push(stream, events),
   alert = dense_alert(events, ~ a + b, "value", 0.01),
-  densest = box_densest(events, ~ a + b)
+  densest = box_densest(events, ~ a + b),
+  history = dense_alert(events, ~ a + b, "value", 0.01, baseline = "history"),
+  counts = boxclust(counts),
+  gaussian = boxclust(signed, effort = 3),
+  assign = box_assign(model, signed, 1),
+  factorize = box_factorize(sparse, transform = round),
+  basket_list = as_box_tensor(baskets),
+  basket_file = read_tensor(items, format = "baskets")
 )
 
 rows <- lapply(cases[chosen(names(cases))], function(call) {
   before <- resident()
   waits <- numeric()
-  for (moment in c(0.1, 0.3, 0.6, 1, 1.5, 2.2, 3, 4.5)) {
+  for (moment in c(0.1, 0.4, 0.9, 1.6, 3)) {
     session$call(evaluate, list(call = call("(", call)))
     finished <- session$poll_process(1000 * moment) == "ready"
     if (!finished) {

@@ -257,3 +257,12 @@ test_that("strong boxes with uneven levels do not drive the scales away", {
     expect_lt(max(abs(as.data.frame(box_fit(x, boxes, family = "gaussian"))$expected)), 0.2)
   }
 })
+
+test_that("symmetric values count once as evidence, with or without `undirected`", {
+  x <- seeded(matrix(stats::rnorm(3600), 60))
+  x[1:7, 1:7] <- x[1:7, 1:7] + 3
+  x[lower.tri(x)] <- t(x)[lower.tri(x)]
+  log_p <- function(x) log(as.data.frame(quietly(seeded(boxclust(x, max_boxes = 1))))$p_value)
+  nearly <- replace(x, 3599, x[3599] + 1e-6)
+  expect_equal(log_p(x), log_p(nearly) / 2, tolerance = 0.01)
+})

@@ -85,3 +85,15 @@ test_that("a title above baskets is no basket", {
   expect_identical(dim(read_text(c("caviar", baskets), format = "baskets", skip = 0)), c(6L, 5L))
   expect_identical(dim(read_text(c("9", "1 2", "1 2", "2 1"), format = "baskets")), c(4L, 3L))
 })
+
+test_that("a header that declares a huge size is refused before anything is made of that size", {
+  banner <- function(kind) paste("%%MatrixMarket matrix", kind, "real general")
+  refuses <- function(lines, pattern, format = "mtx") {
+    expect_refusal(read_text(lines, format = format), pattern)
+  }
+  refuses(c(banner("coordinate"), "90000000 90000000 1", "1 1 1"), "unused elements")
+  refuses(c(banner("coordinate"), "9 9 9000000000000", "1 1 1"), "declares")
+  refuses(c(banner("coordinate"), "9999999999999999 2 1", "1 1 1"), "the limit is")
+  refuses(c(banner("array"), "90000000 90000000", "1"), "declares")
+  refuses("90000000 90000000 90000000 1", "unused elements", "tns")
+})

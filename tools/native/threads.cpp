@@ -7,6 +7,7 @@
 #include "core/hash.h"
 #include "data/merge.h"
 #include "data/symmetry.h"
+#include "data/table.h"
 #include "methods/boxclust.h"
 #include "present/predict.h"
 #include "search/climb/climber.h"
@@ -65,7 +66,15 @@ std::vector<double> fit_all(const Tensor& tensor, Baseline::Kind baseline, const
     request.baseline = baseline;
     const Wanted wanted{6, 0.5, 0.3, {tensor.dim, tensor.undirected}, {0}};
     figures.push_back(find_boxes(tensor, request, wanted, context).summary.rss.back());
+    // With little effort, these tensors are large enough for a preview.
+    const Wanted hasty{3, 0.5, 0.02, {tensor.dim, tensor.undirected}, {}};
+    figures.push_back(find_boxes(tensor, request, hasty, context).summary.rss.back());
   }
+  std::string text;
+  for (std::size_t row = 0; row < 90000; ++row)
+    text += "u" + std::to_string(row % 977) + "," + std::to_string(row) + ",0.5\n";
+  figures.push_back(
+      check_table(text, {',', '"', "", 0}, 3, false, "/dev/null", team).columns[0].codes.back());
   figures.push_back(static_cast<double>(slice_starts(shifted, 0, 10, team).size()));
   figures.push_back(take_census({tensor}, team).zeros);
   if (tensor.dim[0] == tensor.dim[1])

@@ -30,7 +30,8 @@ class Buffer {
     constexpr std::size_t kPage = std::size_t{1} << 21U;
     void* first = buffer.data();
     std::size_t bytes = size * sizeof(T);
-    if (std::align(kPage, kPage, first, bytes) != nullptr)
+    // A smaller buffer would gain little, and round its memory up by much.
+    if (bytes >= 8 * kPage && std::align(kPage, kPage, first, bytes) != nullptr)
       madvise(first, bytes / kPage * kPage, MADV_HUGEPAGE);
 #endif
     return buffer;

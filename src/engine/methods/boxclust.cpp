@@ -182,7 +182,8 @@ std::optional<Preview> take_preview(const Shifted& data, ModelRequest request, c
 Findings find_boxes(const Tensor& tensor, ModelRequest request, Wanted wanted,
                     const Context& context) {
   Shifted data(tensor, Kind::kMean, 0, context.team);
-  const Allowance allowance(tensor, data.margins, wanted.constraints, wanted.ordered);
+  const Allowance allowance(tensor, data.margins, wanted.constraints, wanted.ordered,
+                            wanted.mirrored);
   wanted.allowance = &allowance;
   wanted.constraints.price_factor = allowance.price_factor();
   const bool tested = wanted.alpha < 1;

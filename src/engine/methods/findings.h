@@ -31,6 +31,8 @@ struct Wanted {
   Constraints constraints;
   // The modes whose elements have an order, as days have.
   Elements ordered;
+  // Whether two modes that are not undirected have symmetric values.
+  bool mirrored = false;
   // Set by find_boxes(), once it has seen the data.
   const Allowance* allowance = nullptr;
   std::optional<Preview> preview = std::nullopt;

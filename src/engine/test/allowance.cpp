@@ -93,8 +93,8 @@ double correlation_at(const Tensor& tensor, const Margins& margins, std::size_t 
 }  // namespace
 
 Allowance::Allowance(const Tensor& tensor, const Margins& margins, Constraints allowed,
-                     const Elements& ordered)
-    : allowed_(std::move(allowed)) {
+                     const Elements& ordered, bool mirrored)
+    : allowed_(std::move(allowed)), copies_(mirrored ? 2 : 1) {
   for (const Index mode : ordered) {
     if (!allowed_.is_free(mode)) continue;
     const double seen = correlation_at(tensor, margins, mode, 1);
@@ -124,7 +124,8 @@ double Allowance::design_effect(const Correlation& correlation, const Elements& 
 double Allowance::log_p(const Box& box, double log_bound) const {
   for (const Correlation& correlation : correlations_)
     log_bound /= design_effect(correlation, box[correlation.mode]);
-  return log_bound + log_choices(box, allowed_);
+  // In a mirrored tensor, the choice of a side is counted twice as well.
+  return (log_bound + log_choices(box, allowed_)) / copies_;
 }
 
 double Allowance::saving_if_small(const Box& box) const {
@@ -135,7 +136,7 @@ double Allowance::saving_if_small(const Box& box) const {
     if (allowed_.is_free(mode))
       saving += std::log(size / (static_cast<double>(box[mode].size()) * (1 + std::log(size))));
   }
-  return saving;
+  return saving / copies_;
 }
 
 double Allowance::price_factor() const {

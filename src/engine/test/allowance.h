@@ -13,9 +13,10 @@ namespace boxclust {
 
 class Allowance {
  public:
-  // Learns the correlation along each of the `ordered` modes, from what the margins leave.
+  // Learns the correlation along each of the `ordered` modes, from what the margins leave. A
+  // `mirrored` tensor is symmetric without being undirected, so it holds all its evidence twice.
   Allowance(const Tensor& tensor, const Margins& margins, Constraints allowed,
-            const Elements& ordered);
+            const Elements& ordered, bool mirrored);
 
   // From the logarithm of a bound for a box chosen blindly among independent cells, that of its
   // p-value.
@@ -37,6 +38,7 @@ class Allowance {
   static double design_effect(const Correlation& correlation, const Elements& members);
 
   Constraints allowed_;
+  double copies_;
   std::vector<Correlation> correlations_;
 };
 
