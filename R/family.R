@@ -92,10 +92,14 @@ describe_baseline <- function(parts) {
   if (identical(parts$baseline, "mean")) "the mean" else format_baseline(parts)
 }
 
+describe_size <- function(size) {
+  if (size < 1e6) paste0(" (size ", format_number(size), ")") else " (as tight as Poisson)"
+}
+
 describe_model <- function(parts) {
   paste0(
     family_titles[[parts$family]],
-    if (parts$family == "negbin") paste0(" (size ", format_number(parts$model$size), ")"),
+    if (parts$family == "negbin") describe_size(parts$model$size),
     if (isTRUE(parts$model$logged)) " on a log scale",
     if (!is.null(parts$tensor$exposure)) " with an exposure",
     ", against ",

@@ -190,6 +190,14 @@ test_that("a few huge values hide no box", {
   }
 })
 
+test_that("a small table of measurements is not called noise while alpha = 1 shows a clear box", {
+  cars <- scale(mtcars)
+  expect_lt(tidy(seeded(boxclust(cars, alpha = 1, max_boxes = 2)))$p_value[1], 0.001)
+  fit <- seeded(boxclust(cars))
+  expect_gt(length(fit), 0)
+  expect_lte(max(tidy(fit)$p_value), 0.05)
+})
+
 test_that("if a box passes at alpha = 1, a box is reported", {
   passing <- 0
   for (draw in 1:40) {

@@ -223,12 +223,12 @@ Findings describe(Likelihood& likelihood, const Shifted& shifted, Sequence seque
 
 class LikelySearch {
  public:
-  LikelySearch(Likelihood& likelihood, const Wanted& wanted)
+  LikelySearch(Likelihood& likelihood, const Wanted& wanted, bool priced)
       : likelihood_(likelihood),
         wanted_(wanted),
         fitter_(likelihood),
         model_(likelihood, exclude_outliers(wanted.constraints, likelihood.expectation().family)),
-        search_(model_, wanted.alpha < 1, draw_key(likelihood.context.team), likelihood.context) {}
+        search_(model_, priced, draw_key(likelihood.context.team), likelihood.context) {}
 
   Findings run(const Shifted& shifted) {
     cost_ = reading_cost(shifted.tensor);
@@ -240,6 +240,8 @@ class LikelySearch {
     say_why_it_stopped(found.summary, wanted_, cut_short_);
     return found;
   }
+
+  bool tested_any() const { return tested_any_; }
 
  private:
   Sequence search_and_test() {
@@ -260,7 +262,7 @@ class LikelySearch {
     for (std::size_t before = previewed; before != search_.boxes().size(); search_.simplify())
       before = search_.boxes().size();
     std::vector<Fitted> boxes = search_.boxes();
-    if (wanted_.alpha < 1 && !wanted_.for_preview) {
+    if (search_.priced() && !wanted_.for_preview) {
       SmallBoxes small = add_small_boxes(model_, search_, boxes, wanted_.max_boxes, wanted_.alpha,
                                          wanted_.effort, likelihood_.context);
       cut_short_ = small.cut_short;
@@ -280,6 +282,7 @@ class LikelySearch {
   // A box that fails may be replaced by its like among `spares`.
   Sequence test(std::vector<Fitted> boxes, const std::vector<Fitted>& spares = {}) {
     if (!boxes.empty()) {
+      tested_any_ = true;
       Sequence tested = test_in_turn(likelihood_, fitter_, std::move(boxes), spares, wanted_);
       if (!tested.boxes.empty()) return tested;
     }
@@ -372,12 +375,25 @@ class LikelySearch {
   Search search_;
   double cost_ = 0;
   bool cut_short_ = false;
+  bool tested_any_ = false;
 };
 
 }  // namespace
 
 Findings find_likely_boxes(Likelihood& likelihood, const Shifted& shifted, const Wanted& wanted) {
-  return LikelySearch(likelihood, wanted).run(shifted);
+  // A second search doubles the time, and in a larger tensor only fills up with boxes of noise.
+  constexpr std::size_t kMostCellsToAskTwice = 20000;
+  const bool tested = wanted.alpha < 1;
+  const bool may_ask_twice =
+      tested && !wanted.for_preview && likelihood.store().size <= kMostCellsToAskTwice;
+  const Expectation unfitted = may_ask_twice ? likelihood.expectation() : Expectation();
+  LikelySearch priced(likelihood, wanted, tested);
+  Findings found = priced.run(shifted);
+  if (!may_ask_twice || !found.summary.boxes.empty() || !priced.tested_any()) return found;
+  // Prices follow the family's bound, and the shuffle test may prefer other members. So before
+  // saying that all is noise, the search of `alpha = 1` gets its turn.
+  likelihood.restore(unfitted);
+  return LikelySearch(likelihood, wanted, false).run(shifted);
 }
 
 Findings fit_likely_boxes(Likelihood& likelihood, const Shifted& shifted,

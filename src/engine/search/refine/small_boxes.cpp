@@ -52,7 +52,7 @@ class SmallSearch {
                    : idle + std::max(1.0,
                                      (refitters_.work() - before) / (kBatch * work_per_refit_ / 2));
     }
-    return pairs.cut_short || (idle == 0 && boxes_.size() > large_);
+    return pairs.cut_short || (idle == 0 && next != pairs.proposals.end());
   }
 
   std::optional<std::vector<Fitted>> share_places(std::size_t max_boxes) {
