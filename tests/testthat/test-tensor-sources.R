@@ -29,6 +29,16 @@ test_that("transactions are baskets by items", {
   )
 })
 
+test_that("the baskets that hold either of two popular items make no box", {
+  skip_if_not_installed("arules")
+  utils::data("Groceries", package = "arules", envir = environment())
+  for (seed in 1:2) {
+    table <- tidy(withr::with_seed(seed, boxclust(Groceries, effort = 2 * seed - 1)))
+    expect_lt(max(table$size_basket), 1000)
+    expect_true(all(diff(c(0, table$explained)) > 0))
+  }
+})
+
 test_that("a graph gives its adjacency matrix", {
   skip_if_not_installed("igraph")
   skip_if_not_installed("Matrix")

@@ -33,12 +33,13 @@ CellWalker::CellWalker(const CellStore& store, const Expectation& expectation,
 void CellWalker::begin(Question question, double effect, const Box& box, std::size_t mode,
                        const Cover& cover, std::size_t skip) {
   team_.check();
+  const Hold lift = hold_of(expectation_.family, effect);
   query_ = {expectation_.family,
             question,
             static_cast<float>(expectation_.size),
             static_cast<float>(expectation_.bend),
-            static_cast<float>(effect),
-            static_cast<float>(std::expm1(std::min(effect, kGreatestLogEffect))),
+            lift.first,
+            lift.second,
             store_.implies_zeros};
   cover_ = &cover;
   holds_.assign(cover, box, mode, skip, expectation_.family);

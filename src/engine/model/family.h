@@ -13,7 +13,9 @@
 #ifndef BOXCLUST_MODEL_FAMILY_H
 #define BOXCLUST_MODEL_FAMILY_H
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -66,6 +68,14 @@ struct Hold {
   float first = 0;
   float second = 0;
 };
+
+// The hold of one box whose effect is up. Both parts are capped alike: with only the second, every
+// one in a box would gain without bound, and no zero would count against it.
+inline Hold hold_of(Family family, double effect) {
+  if (family == Family::kGaussian) return {static_cast<float>(effect), 0};
+  const double capped = std::min(effect, kGreatestLogEffect);
+  return {static_cast<float>(capped), static_cast<float>(std::expm1(capped))};
+}
 
 // A box that crosses a fiber. It holds the elements whose number in `bits` has `bit` set.
 struct Crossing {

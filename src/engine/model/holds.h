@@ -31,9 +31,7 @@ class Holds {
       numbers_[bit] = static_cast<Index>((effect > 0 ? ups_ : downs_).size());
       if (effect > 0) {
         set_bit(up_bits_.data(), bit);
-        const double rise =
-            family == Family::kGaussian ? 0 : std::expm1(std::min(effect, kGreatestLogEffect));
-        ups_.push_back({static_cast<float>(effect), static_cast<float>(rise)});
+        ups_.push_back(hold_of(family, effect));
       } else {
         downs_.push_back({0, static_cast<float>(-effect)});
       }

@@ -87,6 +87,7 @@ void LikelihoodModel::for_each_underfit(std::size_t from, std::size_t to, const 
     if (!(surprise > kLeastSurprise) || found.surprise < least) return;
     for (std::size_t mode = 0; mode < store.dim.size(); ++mode) found.cell[mode] = cell[mode];
     found.fitted = fitted * found.residual > 0 ? fitted : 0;
+    found.residual = std::min(found.residual, greatest_effect() - found.fitted);
     visit(found);
   });
 }

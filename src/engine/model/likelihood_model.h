@@ -29,7 +29,10 @@ class LikelihoodModel final : public Model {
   double evidence(const Fitted& box, double /*gain_of_all*/) const override {
     return box.gain / 2 / constraints.undirected.copies();
   }
-  double greatest_effect() const override { return std::numeric_limits<double>::infinity(); }
+  double greatest_effect() const override {
+    return likelihood_.expectation().adds() ? std::numeric_limits<double>::infinity()
+                                            : kGreatestLogEffect;
+  }
   double effect_tolerance() const override { return 0.03; }
   std::size_t stored_cells() const override { return likelihood_.store().size; }
   bool stores_each_edge_once() const override { return false; }
