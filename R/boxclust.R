@@ -87,7 +87,10 @@
 #' * Binomial, negative binomial and Gaussian: the box must also pass a test that trusts no family.
 #'   Cells are grouped by their elements' weights and tails, and the null hypothesis is that their
 #'   scores, which are bounded by their ranks, could be shuffled freely within each group. The
-#'   p-value is the greater of the two bounds, so it holds if either null does.
+#'   p-value is the greater of the two bounds, so it holds if either null does. Negative binomial
+#'   counts that are mostly zeros may pass that test in a second way: by Hoeffding's bound on their
+#'   number of non-zero cells, if that is over twice what the margins of such cells predict. The
+#'   smaller of these two bounds is doubled.
 #' * Fuzzy: cells are grouped by their fitted value, and the null hypothesis is that their values
 #'   could be shuffled freely within each group. With a baseline by cell, a box may also pass by
 #'   Hoeffding's bound, under the null that cells are independent and their means at most the fitted

@@ -1,4 +1,5 @@
 # A table column for each mode: a box's size there, then as many labels as fit in `width` in all.
+# `cramped` tells whether some box lacks room even for its first label.
 member_columns <- function(boxes, modes, width, ordered) {
   sizes <- lapply(modes, function(mode) {
     format(vapply(boxes, function(box) format_count(length(box[[mode]])), ""), justify = "right")
@@ -25,13 +26,20 @@ member_columns <- function(boxes, modes, width, ordered) {
     room <- room - widths[mode]
     left <- left - 1
   }
-  lapply(seq_along(modes), function(mode) {
+  spare <- max(0, room %/% length(modes))
+  needed <- vapply(
+    modes,
+    function(mode) max(nchar(printable(vapply(boxes, function(box) box[[mode]][1], "")), "width")),
+    0
+  )
+  columns <- lapply(seq_along(modes), function(mode) {
     labels <- vapply(boxes, function(box) format_labels(box[[modes[mode]]], widths[mode]), "")
     c(
-      shorten(printable(modes[mode]), max(counted[mode] + widths[mode], 5)),
+      shorten(printable(modes[mode]), max(counted[mode] + widths[mode] + spare, 5)),
       paste0(sizes[[mode]], ifelse(nzchar(labels), ": ", ""), labels)
     )
   })
+  list(columns = columns, cramped = any(widths < pmin(wanted, needed + nchar(", .."))))
 }
 
 # Prints the first `n` boxes, each after its row of `figures`, a list of formatted columns.
@@ -40,11 +48,20 @@ print_boxes <- function(boxes, modes, figures, n, ordered = list()) {
   shown <- seq_len(min(n, length(boxes)))
   figures <- c(list(box = as.character(seq_along(boxes))), figures)
   figures <- Map(function(name, column) c(name, column[shown]), names(figures), figures)
-  used <- sum(vapply(figures, function(column) max(nchar(column)) + 2, 0)) - 2
-  members <- member_columns(boxes[shown], modes, getOption("width") - used, ordered)
+  members_beside <- function(columns) {
+    used <- sum(vapply(columns, function(column) max(nchar(column, "width")) + 2, 0)) - 2
+    member_columns(boxes[shown], modes, getOption("width") - used, ordered)
+  }
+  members <- members_beside(figures)
+  # As with a wide data frame, what does not fit goes below.
+  if (members$cramped && length(figures) > 1) {
+    writeLines(c(format_table(figures, "right"), ""))
+    figures <- figures["box"]
+    members <- members_beside(figures)
+  }
   writeLines(format_table(
-    c(figures, members),
-    rep(c("right", "left"), c(length(figures), length(members)))
+    c(figures, members$columns),
+    rep(c("right", "left"), c(length(figures), length(modes)))
   ))
   if (length(boxes) > n) {
     writeLines(paste0(

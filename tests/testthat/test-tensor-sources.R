@@ -39,6 +39,20 @@ test_that("the baskets that hold either of two popular items make no box", {
   }
 })
 
+test_that("the schools of a weighted friendship network are found, and none once it is rewired", {
+  skip_if_not_installed("igraph")
+  skip_if_not_installed("igraphdata")
+  utils::data("UKfaculty", package = "igraphdata", envir = environment())
+  graph <- suppressMessages(igraph::upgrade_graph(UKfaculty))
+  fit <- seeded(boxclust(graph))
+  expect_identical(glance(fit)$family, "negbin")
+  schools <- lapply(fit, function(box) table(igraph::V(graph)$Group[as.integer(box$from)]))
+  expect_gte(length(unique(vapply(schools, function(n) names(which.max(n)), ""))), 2)
+  rewired <- seeded(igraph::rewire(graph, igraph::keeping_degseq(niter = 1e4)))
+  igraph::E(rewired)$weight <- igraph::E(graph)$weight
+  expect_length(seeded(boxclust(rewired)), 0)
+})
+
 test_that("a graph gives its adjacency matrix", {
   skip_if_not_installed("igraph")
   skip_if_not_installed("Matrix")

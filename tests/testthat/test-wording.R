@@ -128,3 +128,8 @@ test_that("errors about summaries and streams give a remedy", {
     stream_push(stream, logins, -1, "at")
   })
 })
+
+test_that("members that do not fit beside the figures are printed below them", {
+  women <- list(Class = c("1st", "2nd"), Sex = "Female", Age = "Adult", Survived = "Yes")
+  expect_snapshot(box_fit(Titanic, list(women), family = "poisson"))
+})

@@ -247,7 +247,8 @@ class LikelySearch {
   Sequence search_and_test() {
     if (wanted_.max_boxes == 0) return test({});
     const std::size_t previewed = wanted_.preview ? start_from(*wanted_.preview) : 0;
-    if (!wanted_.preview) start_flat();
+    // Boxes that pay no price could take up any margins, and the test would then trust flat ones.
+    if (!wanted_.preview && (search_.priced() || wanted_.alpha == 1)) start_flat();
     if (previewed < wanted_.max_boxes) grow();
     // Only the boxes that pass are worth more work. They were fitted beside those that go.
     std::vector<Fitted> kept = search_.boxes();

@@ -2,6 +2,7 @@
 
 #include "model/measure.h"
 #include "test/likelihood_test.h"
+#include "test/presence_test.h"
 
 namespace boxclust {
 
@@ -9,8 +10,6 @@ namespace {
 
 // A box passes at once if margins leave it this share of its evidence, and that is still enough.
 constexpr double kLeastShareLeft = 0.5;
-// No wrong link puts a box this many times above its margins, so the shuffle test can be spared.
-constexpr double kBeyondLink = 2;
 // A box is taken for one that was cleared if it has this share of its cells, and of its effect.
 constexpr double kMostlySame = 0.8;
 

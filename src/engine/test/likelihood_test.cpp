@@ -1,5 +1,7 @@
 #include "test/likelihood_test.h"
 
+#include "test/presence_test.h"
+
 namespace boxclust {
 
 LikelihoodTest::LikelihoodTest(Likelihood& likelihood, MarginFitter& fitter,
@@ -36,7 +38,14 @@ double LikelihoodTest::log_bound(const Fitted& box, const std::vector<Fitted>& e
   if (step >= 2 && !likelihood_.store().undirected &&
       by_shuffling(static_cast<Index>(step)) < kLogOfZero)
     return std::max(by_family, kLogOfZero);
-  return std::max(by_family, by_shuffling(1));
+  double free_of_family = by_shuffling(1);
+  if (likelihood_.expectation().family == Family::kNegbin) {
+    const double by_presence = allowance_.log_p(
+        box.box, log_presence_bound(likelihood_.store(), box.box, cover, likelihood_.context.team));
+    // The better of two bounds is doubled.
+    free_of_family = std::min(free_of_family, by_presence) + std::log(2.0);
+  }
+  return std::max(by_family, free_of_family);
 }
 
 }  // namespace boxclust

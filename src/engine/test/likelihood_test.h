@@ -3,8 +3,9 @@
 // A box is tested against the boxes before it, and against margins that are fitted without it:
 // otherwise it would have lowered its own baseline. Its likelihood ratio gives Chernoff's bound
 // under the family. Except for Poisson counts, whose null is that of the chi-square test, the box
-// must also pass the shuffle test, so the p-value holds if either null does. Both bounds are
-// multiplied by the number of boxes that could have been chosen.
+// must also pass the shuffle test, or for other counts the test of presence, so the p-value holds
+// if either null does. Both bounds are multiplied by the number of boxes that could have been
+// chosen.
 #ifndef BOXCLUST_TEST_LIKELIHOOD_TEST_H
 #define BOXCLUST_TEST_LIKELIHOOD_TEST_H
 
