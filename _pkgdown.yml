@@ -17,4 +17,4 @@ reference:
 articles:
   - title: Articles
     navbar: ~
-    contents: [boxclust, gallery, choosing, streams, paper, migrating]
+    contents: [boxclust, expression, baskets, streams, testing, choosing, paper, migrating]
