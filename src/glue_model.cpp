@@ -40,8 +40,8 @@ class FittedModel {
     return likely_predictor(expectation_, tensor.dim);
   }
 
-  std::vector<SliceSums> sum_slices(const std::optional<Tensor>& exposure,
-                                    const Context& context) const {
+  std::vector<MemberSums> sum_slices(const std::optional<Tensor>& exposure,
+                                     const Context& context) const {
     std::vector<Box> bare;
     bare.reserve(boxes.size());
     for (const Fitted& fitted : boxes) bare.push_back(fitted.box);
@@ -139,7 +139,7 @@ Rcpp::List cpp_member_levels(const Rcpp::List& fit, const Rcpp::List& settings) 
   std::vector<double> observed;
   std::vector<double> expected;
   run(settings, [&, na = NA_REAL](const Context& context) {
-    for (const SliceSums& sums : model.sum_slices(exposure, context)) {
+    for (const MemberSums& sums : model.sum_slices(exposure, context)) {
       observed.push_back(sums.cells > 0 ? sums.total / sums.cells : na);
       expected.push_back(sums.cells > 0 ? sums.expected / sums.cells : na);
     }

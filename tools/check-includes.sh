@@ -35,7 +35,7 @@ while IFS=: read -r file line text; do
     [[ " $folder ${allowed[$folder]} " == *" ${header%%/*} "* ]] ||
       refuse "$folder may not include $header"
   # Standard headers have lower-case names with no extension, which no header of R or Rcpp has.
-  elif [[ ! $header =~ ^([a-z_]+|immintrin\.h|arm_neon\.h)$ ]]; then
+  elif [[ ! $header =~ ^([a-z_]+|immintrin\.h|sys/mman\.h)$ ]]; then
     refuse "$header is neither a standard header nor a path from the engine's folder"
   fi
 done <<<"$includes"

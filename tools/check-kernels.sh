@@ -5,7 +5,7 @@ cd "$(dirname "$0")/../src/engine"
 built=$(mktemp -d)
 trap 'rm -rf "$built"' EXIT
 build=(-std=c++17 -O2 -Wno-psabi -I. -include core/arithmetic.h ../../tools/native/kernels.cpp
-  core/kernels*.cpp model/loops*.cpp)
+  core/kernels*.cpp model/loops*.cpp boolean/ballot*.cpp)
 
 g++ "${build[@]}" -o "$built/here"
 aarch64-linux-gnu-g++ "${build[@]}" -static -o "$built/arm"

@@ -113,3 +113,11 @@ run_of_days <- function(dim = c(200, 365), size = c(20, 30), shift = 1, correlat
   truth <- list(list(mode1 = sample.int(dim[1], size[1]), mode2 = days))
   list(x = series(dim, correlation) + shift * covered(dim, truth), truth = truth)
 }
+
+# Events with five groups that keep among themselves.
+grouped_events <- function(rows, dim) {
+  rows <- events(rows, dim, 0.7)
+  own <- stats::runif(nrow(rows)) < 0.1
+  rows[own, 2] <- pmax(1, rows[own, 2] - (rows[own, 2] - rows[own, 1]) %% 5)
+  rows
+}

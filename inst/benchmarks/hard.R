@@ -5,9 +5,7 @@ source("inputs.R")
 other_library <- find_path("BOXCLUST_LIBRARY", "the other version")
 
 graph <- function(...) as_fuzzy_tensor(graph_edges(...), ~ from + to, undirected = 1:2)
-stars <- function(size) {
-  as_fuzzy_tensor(rating_rows(size, size / 10, size / 10), value ~ user + film, absent = NA)
-}
+stars <- function(n) as_fuzzy_tensor(rating_rows(n, n / 10, n / 10), value ~ ., absent = NA)
 unit <- function(counts) as_fuzzy_tensor(counts, transform = function(x) pmin(log1p(x) / 3, 1))
 counts <- if (exists("as_box_tensor")) as_box_tensor else unit
 ones <- function(x) as_fuzzy_tensor(presence(x))
@@ -48,7 +46,7 @@ measure <- function(name, limit = Inf) {
   set.seed(1)
   x <- suppressMessages(eval(cases[[name]][[2]]))
   setTimeLimit(cpu = limit, transient = TRUE)
-  took <- system.time(fit <- suppressMessages(eval(cases[[name]][[3]])))
+  took <- system.time(fit <- suppressMessages(eval(cases[[name]][[3]], list(x = x))))
   c(seconds = sum(took[1:2]), generics::glance(fit)[c("boxes", "explained")])
 }
 

@@ -1,19 +1,11 @@
-# boxclust() with no argument but what describes the data, on many shapes and through each interface:
-# the seconds to fit from the raw object, to print and to plot.
+# boxclust() with no argument but what describes the data, on many shapes and through each
+# interface: the seconds to fit from the raw object, to print and to plot.
 source("common.R")
 source("cases.R")
 source("inputs.R")
 
 planted <- function(dim, family, size, ...) {
   as.array(box_simulate(dim, 5, size, family = family, ...)$tensor)
-}
-
-# Events with five groups that keep among themselves.
-grouped_events <- function(rows, dim) {
-  rows <- events(rows, dim, 0.7)
-  own <- stats::runif(nrow(rows)) < 0.1
-  rows[own, 2] <- pmax(1, rows[own, 2] - (rows[own, 2] - rows[own, 1]) %% 5)
-  rows
 }
 
 as_file <- function(x) {

@@ -38,7 +38,7 @@ check_random_family <- function() {
   utils::capture.output(fit, summary(fit), box_members(fit), box_annotate(fit, 1, classes), fit[-1])
   if (is.null(tie)) box_assign(fit, x, 1)
   box_stability(fit, 1)
-  means <- vapply(positions(fit), function(box) mean(do.call(`[`, c(list(x), box)), na.rm = TRUE), 0)
+  means <- vapply(positions(fit), function(box) mean(box_cells(x, box), na.rm = TRUE), 0)
   sizes <- unlist(lapply(fit, lengths))
   wrong <- c(
     density = !isTRUE(all.equal(table$density, means, check.attributes = FALSE)),
@@ -61,14 +61,16 @@ check_random_factorization <- function() {
   if (is.null(fit)) {
     return("refused")
   }
-  inside <- Reduce(function(x, box) do.call(`[<-`, c(list(x), box, 1)), positions(fit), array(0, dim(x)))
+  inside <- is_planted(dim(x), positions(fit))
   wrong <- utils::tail(as.data.frame(fit), 1)[c("false_ones", "false_zeros")]
   if (length(fit) > 0 && sum(wrong) != sum(inside != x, na.rm = TRUE)) "wrong count of wrong cells"
 }
 
 check_random_format <- function() {
   format <- pick("baskets", "edges", "mtx", "tns")
-  field <- function() if (stats::runif(1) < 0.9) sample(4, 1) else pick(0, -1, 1.5, "x", "\"", "1e99")
+  field <- function() {
+    if (stats::runif(1) < 0.9) sample(4, 1) else pick(0, -1, 1.5, "x", "\"", "1e99")
+  }
   rows <- unique(replicate(sample(4, 1), c(field(), field()), simplify = FALSE))
   top <- c("%%MatrixMarket matrix coordinate real general", paste(4, 4, length(rows)))
   lines <- vapply(rows, function(row) paste(c(row, if (format != "baskets") 2), collapse = " "), "")

@@ -1,8 +1,12 @@
 // Holds each form of the vector loops to plain ones, and prints a checksum of the answers, which
 // must be the same on every processor. tools/check-kernels.sh builds and runs it.
+// The widest vectors are passed here without their instructions, on purpose.
+#pragma GCC diagnostic ignored "-Wpsabi"
+
 #include <cstdio>
 #include <random>
 
+#include "boolean/ballot_body.h"
 #include "core/hash.h"
 #include "core/kernels_body.h"
 #include "model/loops_body.h"
@@ -55,6 +59,40 @@ void check_extremes(const Kernels& kernels, std::mt19937& draw) {
   }
 }
 
+void check_ballot(CountBallot count, std::mt19937& draw) {
+  const std::size_t elements = kBallotLanes * (1 + draw() % 24);
+  const auto fill = [&](std::size_t size) {
+    std::vector<Word> words(size);
+    for (Word& word : words) word = mix(draw()) & mix(draw());
+    return words;
+  };
+  const std::vector<Word> ones = fill(2 * elements);
+  const std::vector<Word> zeros = fill(2 * elements);
+  const std::vector<Word> twice = fill(2 * elements);
+  std::vector<Word> once = fill(2 * elements);
+  for (std::size_t at = 0; at < once.size(); ++at) once[at] |= twice[at];
+  const std::vector<Word> placed = fill(3);
+  const std::array<Strip, 2> strips{{{0, mix(draw())}, {elements, ~Word{0}}}};
+  std::array<Word, 3> gaining{};
+  std::array<Word, 3> tied{};
+  Covered left = count({ones.data(), zeros.data(), once.data(), twice.data(), strips.data(), 2,
+                        elements, placed.data(), 1},
+                       gaining.data(), tied.data());
+  for (std::size_t e = 0; e < elements; ++e) {
+    Covered own;
+    for (const Strip& strip : strips) {
+      const std::size_t at = strip.offset + e;
+      const Word open = strip.bits & ~(has_bit(placed.data(), e) ? twice : once)[at];
+      own.ones += __builtin_popcountll(open & ones[at]);
+      own.zeros += __builtin_popcountll(open & zeros[at]);
+    }
+    require(has_bit(gaining.data(), e) == (own.ones > own.zeros), "the gaining elements");
+    require(has_bit(tied.data(), e) == (own.ones == own.zeros), "the tied elements");
+    if (own.ones > own.zeros) left = {left.ones - own.ones, left.zeros - own.zeros};
+  }
+  require(left.ones == 0 && left.zeros == 0, "what a ballot covers");
+}
+
 // The bits of every family's answers, and of the elements that pass a screen.
 std::uint64_t checksum(const Loops& loops, std::mt19937& draw) {
   constexpr std::size_t kCells = 128;
@@ -87,13 +125,14 @@ std::uint64_t checksum(const Loops& loops, std::mt19937& draw) {
   return mix(hash + champion.element) + load_vector<std::uint32_t>(&champion.others);
 }
 
-std::uint64_t check(const Kernels& kernels, const Loops& loops) {
+std::uint64_t check(const Kernels& kernels, const Loops& loops, CountBallot count) {
   std::mt19937 draw(1);
   std::uint64_t hash = 0;
   for (int trial = 0; trial < 300; ++trial) {
     check_adding<std::uint8_t>(kernels.add_bytes, 1, draw);
     check_adding<std::uint16_t>(kernels.add_words, 65535, draw);
     check_extremes(kernels, draw);
+    check_ballot(count, draw);
     hash = mix(hash + checksum(loops, draw));
   }
   return hash;
@@ -104,12 +143,13 @@ std::uint64_t check(const Kernels& kernels, const Loops& loops) {
 int main() try {
   // The widest text is also compiled here for the plainest target, so that any processor can run
   // it.
-  const std::uint64_t hash =
-      check(KernelsOfWidth<64>::kernels(Instructions::kPortable), LoopsOfWidth<64>::loops());
+  const std::uint64_t hash = check(KernelsOfWidth<64>::kernels(Instructions::kPortable),
+                                   LoopsOfWidth<64>::loops(), count_ballot<Vector<Word, 64>>);
   for (const Instructions own :
        {Instructions::kPortable, Instructions::kAvx2, Instructions::kAvx512}) {
     if (own <= widest_instructions())
-      require(check(kernels_for(own), loops_for(own)) == hash, "the same answers at each width");
+      require(check(kernels_for(own), loops_for(own), choose_ballot(own)) == hash,
+              "the same answers at each width");
   }
   std::printf("%llx\n", static_cast<unsigned long long>(hash));
   return 0;

@@ -3,6 +3,8 @@
 #ifndef BOXCLUST_BOOLEAN_BALLOT_H
 #define BOXCLUST_BOOLEAN_BALLOT_H
 
+#include <algorithm>
+
 #include "core/kernels.h"
 #include "core/word.h"
 
@@ -42,6 +44,10 @@ struct Ballot {
 using CountBallot = Covered (*)(const Ballot& ballot, Word* gaining, Word* tied);
 
 CountBallot choose_ballot(Instructions allowed);
+#ifdef BOXCLUST_HAS_AVX
+Covered count_ballot_avx2(const Ballot& ballot, Word* gaining, Word* tied);
+Covered count_ballot_avx512(const Ballot& ballot, Word* gaining, Word* tied);
+#endif
 
 }  // namespace boxclust
 

@@ -43,6 +43,12 @@ Values lesser(Values a, Values b) {
   return a < b ? a : b;
 }
 
+// A lambda would not do: GCC leaves the file's target off one that captures nothing.
+template <class Values>
+Values plus(Values a, Values b) {
+  return a + b;
+}
+
 template <class Values>
 constexpr std::size_t kLanesOf = sizeof(Values) / sizeof(Values{}[0]);
 
@@ -123,8 +129,8 @@ unsigned lane_bits(Flags flags) {
     return static_cast<unsigned>(__builtin_ia32_movmskps256(reinterpret_cast<Floats>(flags)));
   }
 #endif
-  return static_cast<unsigned>(reduce(flags & ((Flags{} + 1) << lane_numbers<Flags>()),
-                                      [](Flags a, Flags b) { return a | b; }));
+  return static_cast<unsigned>(
+      reduce(flags & ((Flags{} + 1) << lane_numbers<Flags>()), plus<Flags>));
 }
 
 }  // namespace

@@ -57,14 +57,13 @@ class LoopsOfWidth {
   // Floats from 0 up have the order of their bits.
   static Champion champion(const Screen& given, Index first) {
     Screen test = given;
-    const auto greatest = [](Ints values) { return reduce(values, greater<Ints>); };
     Ints own[kBlockSize / kInts];
     Ints top{};
     for (Index k = 0; k < kBlockSize / kInts; ++k) {
       own[k] = greater(reinterpret_cast<Ints>(scores(test, first + k * kInts)), Ints{});
       top = greater(top, own[k]);
     }
-    const std::int32_t best = greatest(top);
+    const std::int32_t best = reduce(top, greater<Ints>);
     std::uint64_t reaching = 0;
     for (Index k = 0; k < kBlockSize / kInts; ++k)
       reaching |= std::uint64_t{lane_bits(own[k] == best)} << k * kInts;
@@ -74,7 +73,7 @@ class LoopsOfWidth {
     top = Ints{};
     for (Index k = 0; k < kBlockSize / kInts; ++k)
       top = greater(top, own[k] & ~are_known(test, first + k * kInts));
-    const std::int32_t others = greatest(top);
+    const std::int32_t others = reduce(top, greater<Ints>);
     return {element, load_vector<float>(&others)};
   }
 

@@ -15,14 +15,14 @@ struct Screen {
   // and `shift` is still to be taken off each of their cells.
   void aim(double power, double box_sum, double box_area, double copies, double shift) {
     // Floats have seven digits, and a few steps must not lose a move.
-    constexpr double kRounding = 2e-6;
+    constexpr double kFloatRounding = 2e-6;
     // The sum must reach sqrt(power * area), and sqrt(1 + t) >= 1 + t / 2 - t^2 / 2.
     const double root = std::sqrt(power * box_area);
     const double mean = root / box_area;
     slope = static_cast<float>(shift + mean / 2);
-    bow = static_cast<float>((1 + kRounding) * copies * mean / box_area / 2);
-    slack = static_cast<float>(kRounding * (std::abs(shift) + mean));
-    least = static_cast<float>(((1 - kRounding) * (root - box_sum) - 1e-12 * root) / copies);
+    bow = static_cast<float>((1 + kFloatRounding) * copies * mean / box_area / 2);
+    slack = static_cast<float>(kFloatRounding * (std::abs(shift) + mean));
+    least = static_cast<float>(((1 - kFloatRounding) * (root - box_sum) - 1e-12 * root) / copies);
   }
 
   // The same test, made to pass also what it would after the box has changed a little.

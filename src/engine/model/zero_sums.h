@@ -27,8 +27,8 @@ struct WeightGrid {
              const Undirected& undirected);
   void place_mode(const Expectation& expectation, std::size_t mode, const Undirected& undirected);
   double weight_of(std::int32_t node) const {
-    return listed_weights[static_cast<std::size_t>(
-        std::clamp(node, -kListedNodes, kListedNodes - 1) + kListedNodes)];
+    const std::int32_t place = std::clamp(node, -kListedNodes, kListedNodes - 1) + kListedNodes;
+    return listed_weights[static_cast<std::size_t>(place)];
   }
 
   // Nodes this far from 0 are beyond any weight, and beyond any product of them that matters.

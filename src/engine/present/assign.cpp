@@ -221,9 +221,9 @@ std::vector<Elements> assign_fuzzy(const Newcomers& newcomers, const Shifted& fi
   }
   std::vector<Box> boxes;
   for (const Fitted& one : newcomers.boxes) boxes.emplace_back(one.box)[mode] = count_up_to(count);
-  const std::vector<SliceSums> sums = sum_fuzzy_slices(shifted, boxes, team);
+  const std::vector<MemberSums> sums = sum_fuzzy_slices(shifted, boxes, team);
   std::vector<Elements> members(boxes.size());
-  const SliceSums* side = sums.data();
+  const MemberSums* side = sums.data();
   for (std::size_t k = 0; k < boxes.size(); ++k) {
     for (std::size_t other = 0; other < boxes[k].size(); side += boxes[k][other++].size()) {
       for (Index e = 0; other == mode && e < count; ++e) {

@@ -20,7 +20,7 @@ class Tally {
     }
   }
 
-  SliceSums& of(std::size_t box, std::size_t mode, std::size_t position) {
+  MemberSums& of(std::size_t box, std::size_t mode, std::size_t position) {
     return sums[firsts_[box * boxes_[box].size() + mode] + position];
   }
 
@@ -51,7 +51,7 @@ class Tally {
     });
   }
 
-  std::vector<SliceSums> sums;
+  std::vector<MemberSums> sums;
 
  private:
   template <class Use>
@@ -63,9 +63,9 @@ class Tally {
     }
   }
 
-  void add(std::size_t box, const Cell& cell, const SliceSums& share) {
+  void add(std::size_t box, const Cell& cell, const MemberSums& share) {
     for (std::size_t mode = 0; mode < boxes_[box].size(); ++mode) {
-      SliceSums& own = of(box, mode, marks_.get(mode, cell[mode]));
+      MemberSums& own = of(box, mode, marks_.get(mode, cell[mode]));
       own.cells += share.cells;
       own.total += share.total;
       own.expected += share.expected;
@@ -80,10 +80,10 @@ class Tally {
 
 // What a stored cell adds. Where absent cells are zeros, it has been counted as one of those.
 template <class Expect>
-SliceSums stored_share(const Tensor& tensor, double value, double zero, Expect expect) {
+MemberSums stored_share(const Tensor& tensor, double value, double zero, Expect expect) {
   if (!tensor.absent_is_zero)
-    return std::isnan(value) ? SliceSums{} : SliceSums{1, value, expect()};
-  return std::isnan(value) ? SliceSums{-1, -zero, -expect()} : SliceSums{0, value - zero, 0};
+    return std::isnan(value) ? MemberSums{} : MemberSums{1, value, expect()};
+  return std::isnan(value) ? MemberSums{-1, -zero, -expect()} : MemberSums{0, value - zero, 0};
 }
 
 // Takes every cell for a 0, in time that follows the sides of the boxes.
@@ -109,8 +109,8 @@ void add_implied_zeros(const Tensor& tensor, const Expectation& expectation,
 
 }  // namespace
 
-std::vector<SliceSums> sum_fuzzy_slices(const Shifted& shifted, const std::vector<Box>& boxes,
-                                        Team& team) {
+std::vector<MemberSums> sum_fuzzy_slices(const Shifted& shifted, const std::vector<Box>& boxes,
+                                         Team& team) {
   const Tensor& tensor = shifted.tensor;
   Tally tally(tensor, boxes, team);
   SliceBaseline baseline(shifted.baseline, tensor.undirected);
@@ -133,9 +133,9 @@ std::vector<SliceSums> sum_fuzzy_slices(const Shifted& shifted, const std::vecto
   return std::move(tally.sums);
 }
 
-std::vector<SliceSums> sum_likely_slices(const Tensor& tensor, const Tensor* exposure,
-                                         const Expectation& expectation,
-                                         const std::vector<Box>& boxes, const Context& context) {
+std::vector<MemberSums> sum_likely_slices(const Tensor& tensor, const Tensor* exposure,
+                                          const Expectation& expectation,
+                                          const std::vector<Box>& boxes, const Context& context) {
   const auto expect = [&](const Cell& cell) {
     return expectation.mean(cell, expectation.base(cell, tensor.dim), 0);
   };
@@ -143,10 +143,10 @@ std::vector<SliceSums> sum_likely_slices(const Tensor& tensor, const Tensor* exp
   Tally tally(tensor, boxes, context.team);
   if (exposure != nullptr) {
     tally.add_stored(*exposure, [&](const Cell& cell, double amount) {
-      return SliceSums{1, 0, amount * expect(cell)};
+      return MemberSums{1, 0, amount * expect(cell)};
     });
     tally.add_stored(tensor, [&](const Cell&, double value) {
-      return SliceSums{0, std::isnan(value) ? 0 : units.to_model(value), 0};
+      return MemberSums{0, std::isnan(value) ? 0 : units.to_model(value), 0};
     });
     return std::move(tally.sums);
   }
@@ -154,7 +154,7 @@ std::vector<SliceSums> sum_likely_slices(const Tensor& tensor, const Tensor* exp
   if (tensor.absent_is_zero && (expectation.adds() || !expectation.interactions.empty())) {
     // Such a model was fitted cell by cell too, so the boxes are small enough for this.
     tally.add_all(tensor.undirected, [&](const Cell& cell) {
-      return SliceSums{1, zero, expect(cell)};
+      return MemberSums{1, zero, expect(cell)};
     });
   } else if (tensor.absent_is_zero) {
     add_implied_zeros(tensor, expectation, boxes, context, tally);

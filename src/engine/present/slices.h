@@ -8,19 +8,19 @@
 namespace boxclust {
 
 // Sums over the observed cells of one slice.
-struct SliceSums {
+struct MemberSums {
   double cells = 0;
   double total = 0;
   double expected = 0;
 };
 
 // Both give the sums by box, then by mode, then by member.
-std::vector<SliceSums> sum_fuzzy_slices(const Shifted& shifted, const std::vector<Box>& boxes,
-                                        Team& team);
+std::vector<MemberSums> sum_fuzzy_slices(const Shifted& shifted, const std::vector<Box>& boxes,
+                                         Team& team);
 // In the model's units. `exposure` may be null. The caller has checked the cells of both tensors.
-std::vector<SliceSums> sum_likely_slices(const Tensor& tensor, const Tensor* exposure,
-                                         const Expectation& expectation,
-                                         const std::vector<Box>& boxes, const Context& context);
+std::vector<MemberSums> sum_likely_slices(const Tensor& tensor, const Tensor* exposure,
+                                          const Expectation& expectation,
+                                          const std::vector<Box>& boxes, const Context& context);
 
 }  // namespace boxclust
 
