@@ -82,7 +82,7 @@ check_complete <- function(mode, name) {
   mode
 }
 
-# Text that is all numbers goes by value, so that a file gives the order of its data frame.
+# Text that is all numbers or all dates goes by value, so that a file gives the order of its data frame.
 label_order <- function(values, labels) {
   if (!is.character(values) && !inherits(values, "integer64")) {
     return(order(unclass(values), method = "radix"))
@@ -94,7 +94,8 @@ label_order <- function(values, labels) {
       order <- order[order(numbers, method = "radix")]
     }
   }
-  order
+  times <- label_times(labels)
+  if (is.null(times)) order else order[order(times[order], method = "radix")]
 }
 
 sort_labels <- function(labels) {

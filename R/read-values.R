@@ -34,14 +34,8 @@ parse_values <- function(column, source, must, lenient, refuse) {
   if (is.na(wrong) || lenient) take(if (logical) as.logical(values) else values, column$codes)
 }
 
-# Only the order year, month, day is taken for a date: 01/02/2024 could be either of two.
+# Only the order year, month, day is converted, so that a term can take other spellings apart.
 parse_times <- function(x) {
   seen <- number_values(x, "")
-  text <- sub("Z$", "", chartr("/T", "- ", seen$labels))
-  clocks <- c("", " \\d\\d?:\\d\\d", " \\d\\d?:\\d\\d:[0-9.]+")
-  fits <- function(time) all(grepl(sprintf("^\\d{4}(-\\d\\d?){2}%s$", time), text, perl = TRUE))
-  clock <- Position(fits, clocks)
-  if (is.na(clock)) return(x)
-  times <- as.POSIXct(text, "UTC", format = paste0("%F", c("", " %H:%M", " %H:%M:%OS")[clock]))
-  (if (clock > 1) times else as.Date(times))[seen$codes]
+  read_spelling(date_spellings[[1]], seen$labels)[seen$codes] %||% x
 }

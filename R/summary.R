@@ -7,7 +7,8 @@
 #' The boxes of an undirected summary stay undirected through `c()` and `as.list()`.
 #'
 #' The *loss* is the residual sum of squares (RSS) in the fuzzy family, and the deviance in the
-#' other families of [boxclust()]. There the margins are refitted for each number of boxes.
+#' other families of [boxclust()]. There the margins are refitted for each number of boxes, though
+#' before the last only roughly. `fit[1:k]` refits them in full.
 #'
 #' A summary is plain R data that holds its tensor, so [saveRDS()] keeps it whole.
 #'

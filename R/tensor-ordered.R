@@ -1,27 +1,17 @@
 # Whether a column's values have an order that means something. A plain number may be an id, but a
 # computed one is a bin. A file has its dates as text.
 is_ordered_column <- function(x, labels, computed = FALSE) {
-  is.ordered(x) ||
-    inherits(x, c("Date", "POSIXt", "difftime")) ||
-    computed && is.numeric(x) ||
-    !is.factor(x) && !is.null(label_times(labels))
-}
-
-# The dates or times that labels spell as ISO 8601 does, or NULL if any is something else.
-label_times <- function(labels) {
-  pattern <- "^\\d{4}-\\d\\d-\\d\\d([ T]\\d\\d:\\d\\d(:\\d\\d([.]\\d+)?)?Z?)?$"
-  matches <- function(labels) all(grepl(pattern, labels, useBytes = TRUE))
-  if (!matches(labels[1]) || !matches(labels)) {
-    return(NULL)
+  if (is.factor(x) || inherits(x, c("Date", "POSIXt", "difftime")) || computed && is.numeric(x)) {
+    return(is.ordered(x) || !is.factor(x))
   }
-  times <- if (all(nchar(labels) == 10)) {
-    as.Date(labels, "%F")
-  } else {
-    clock <- chartr("T", " ", sub("Z", "", labels, fixed = TRUE))
-    padding <- substring(" 00:00:00", nchar(clock) - 9)
-    as.POSIXct(paste0(clock, padding), "UTC", format = "%F %H:%M:%OS")
+  readings <- time_readings(labels)
+  if (length(readings) > 1) {
+    hint(
+      "Dates such as ", quote_text(labels[1]), " could have the day or the month first, so they ",
+      "are taken as labels with no order. Convert them with `as.Date()` and a format."
+    )
   }
-  if (!anyNA(times)) times
+  length(readings) == 1
 }
 
 # Adds the modes that `named` gives to the ordered ones. FALSE leaves none.
@@ -40,24 +30,32 @@ named_modes <- function(tensor, named, arg) {
     fail(paste0("An undirected mode cannot be `", arg, "`."), "Name only the other modes.")
   }
   for (mode in modes) {
-    refuse_alphabetical(tensor$dimnames[[mode]], names(tensor$dimnames)[mode])
+    if (is_out_of_calendar_order(tensor$dimnames[[mode]])) {
+      fail(
+        paste0(
+          "Mode `", names(tensor$dimnames)[mode], "` may be out of calendar order: ",
+          format_labels(tensor$dimnames[[mode]], 30), "."
+        ),
+        "Make it dates with `as.Date()`, or a factor whose levels are in order."
+      )
+    }
   }
   modes
 }
 
-# Text is sorted, which puts April first.
-refuse_alphabetical <- function(labels, mode) {
+# Text is sorted, which puts April first. Dates that can be read in two ways must be in order in
+# both.
+is_out_of_calendar_order <- function(labels) {
   days <- paste0(c("Mon", "Tues", "Wednes", "Thurs", "Fri", "Satur", "Sun"), "day")
   for (calendar in list(month.name, month.abb, days, substr(days, 1, 3))) {
     place <- match(tolower(utils::head(labels, 13)), tolower(calendar))
     # A year or a week may start anywhere, but goes round only once.
-    if (!anyNA(place) && sum(diff(c(place, place[1])) < 0) > 1) {
-      fail(
-        paste0("Mode `", mode, "` is out of calendar order: ", format_labels(labels, 30), "."),
-        "Make it a factor whose levels are in order."
-      )
+    if (!anyNA(place)) {
+      return(sum(diff(c(place, place[1])) < 0) > 1)
     }
   }
+  is_shuffled <- function(times) is.unsorted(times) && is.unsorted(rev(times))
+  any(vapply(time_readings(labels), is_shuffled, NA))
 }
 
 # Each element's place on a real axis: a POSIXct, a Date, a number, or else its rank. `mode` is a

@@ -66,7 +66,8 @@ The boxes of an undirected summary stay undirected through \code{c()} and \code{
 }
 \details{
 The \emph{loss} is the residual sum of squares (RSS) in the fuzzy family, and the deviance in the
-other families of \code{\link[=boxclust]{boxclust()}}. There the margins are refitted for each number of boxes.
+other families of \code{\link[=boxclust]{boxclust()}}. There the margins are refitted for each number of boxes, though
+before the last only roughly. \code{fit[1:k]} refits them in full.
 
 A summary is plain R data that holds its tensor, so \code{\link[=saveRDS]{saveRDS()}} keeps it whole.
 }

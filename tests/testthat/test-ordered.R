@@ -89,3 +89,29 @@ test_that("smooth series give boxes only if their order is ignored", {
   expect_identical(with_boxes(ordered = 2), 0L)
   expect_identical(with_boxes(contiguous = 2), 0L)
 })
+
+test_that("dates in other spellings are in calendar order, or say that they are ambiguous", {
+  days <- as.Date(c("2023-12-30", "2024-01-31", "2024-02-01"))
+  read <- function(labels, ...) {
+    read_text(c("id\tday", paste0("a\t", rev(labels))), ~ id + day, ...)
+  }
+  for (labels in list(
+    format(days, "%Y/%m/%d"),
+    format(days, "%d.%m.%Y"),
+    c("12/30/2023", "1/31/2024", "2/1/2024"),
+    c("30 Dec 2023", "31 JAN 2024", "1 February 2024"),
+    c("Dec 30, 2023", "January 31, 2024", "Feb 1, 2024")
+  )) {
+    tensor <- expect_silent(read(labels))
+    expect_identical(dimnames(tensor)$day, labels)
+    expect_identical(tensor$ordered, 2L)
+    expect_identical(mode_positions(tensor, "day"), days)
+  }
+  clocks <- c("31/01/2024 9:30", "31/01/2024 10:00", "01/02/2024")
+  expect_identical(dimnames(read(clocks))$day, clocks)
+  unclear <- c("05/01/2024", "01/02/2024", "03/02/2024")
+  expect_message(tensor <- read(unclear), "day or the month first")
+  expect_null(tensor$ordered)
+  expect_refusal(quietly(read(unclear, ordered = "day")), "calendar order")
+  expect_null(expect_silent(read(c("1-2-3000x", "40.40.2024")))$ordered)
+})
