@@ -7,6 +7,9 @@ kept_share <- 0.8
 resample_parts <- function(parts, threads) {
   tensor <- parts$tensor
   values <- as.double(stored_values(tensor))
+  # A sample of capped counts may not show their cap, so they go as shares of it.
+  cap <- if (parts$family == "binomial") parts$model$unit else 1
+  values <- values / cap
   observed <- which(!is.na(values))
   sampling <- choose_sampling(parts, values[observed])
   if (sampling %in% c("poisson", "negbin")) {
@@ -25,8 +28,8 @@ resample_parts <- function(parts, threads) {
   kept <- setdiff(names(tensor), names(sampled))
   sampled[kept] <- unclass(tensor)[kept]
   parts$tensor <- sampled
-  if (sampling != "unobserved" && is.numeric(parts$baseline)) {
-    parts$baseline <- parts$baseline * kept_share
+  if (is.numeric(parts$baseline)) {
+    parts$baseline <- parts$baseline / cap * if (sampling == "unobserved") 1 else kept_share
   }
   # A log scale cannot be asked for by name, and is chosen again from the cells that are left.
   if (!parts$method %in% names(boolean_figures) && !isTRUE(parts$model$logged)) {

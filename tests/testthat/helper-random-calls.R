@@ -36,7 +36,7 @@ or_odd <- function(value, cause) {
 }
 
 no_setting <- function() {
-  pick(NaN, "x", c(1, 2), list(), list(1), character(), mean, Sys.Date())
+  pick(NaN, "x", c(1, 2), list(), list(mean), character(), mean, Sys.Date())
 }
 
 # An argument of one number, flag or choice, as a list. Some values can never be right for one.

@@ -199,6 +199,7 @@ test_that("a family or a baseline that cannot be is refused", {
   expect_refusal(boxclust(block_matrix(), baseline = 2), "from 0 to 1")
   expect_refusal(boxclust(block_matrix(-1), family = "poisson"), "from 0")
   expect_refusal(boxclust(block_matrix(1e200)), "the limit is")
+  expect_refusal(boxclust(matrix(1e90, 2, 3), baseline = 0.5), "too far from the values")
 })
 
 test_that("every family prints, tidies and plots, with or without boxes", {

@@ -143,6 +143,7 @@ check_messy_file <- function() {
   tensor <- judge({
     # The refusal must be about the lines or the layout of the file.
     note_fault("([Ll]ine|[Rr]ow)s? [1-6]\\b|[Cc]olumn|wide or long|no rows of data")
+    note_fault("The cell .* is Inf|No cell is observed")
     read_tensor(file, formula, format = format)
   })
   if (is.null(tensor)) {

@@ -1,7 +1,8 @@
 # Values of each kind, often with a box, and sometimes extreme.
 odd_values <- function(tie) {
   shape <- odd_array(tie)
-  x <- shape * pick(1, 1, 1, 5)^(slice.index(shape, 1) <= 2 & slice.index(shape, 2) <= 2)
+  corner <- Reduce(`&`, lapply(union(1:2, tie), function(mode) slice.index(shape, mode) <= 2))
+  x <- shape * pick(1, 1, 1, 5)^corner
   pick(x, round(5 * x), round(1e6 * x^4), 10 * x - 3, exp(8 * x), round(1 + 4 * shape), x * 1e90)
 }
 

@@ -60,3 +60,11 @@ test_that("four fifths of the data are kept, and sparse data stays sparse", {
   expect_identical(sum(is.na(x$part)), 80L)
   expect_error(box_stability(getf(matrix(1, 2, 3)), resample = "rows"), class = "boxclust_error")
 })
+
+test_that("capped counts are resampled even if a sample does not show their cap", {
+  x <- matrix(0, 12, 8)
+  x[1:8, 1:5] <- rep(c(5, 1), c(5, 35))
+  fit <- seeded(boxclust(x, alpha = 1, max_boxes = 1))
+  expect_identical(glance(fit)$family, "binomial")
+  expect_gt(seeded(box_stability(fit, 10)), 0)
+})

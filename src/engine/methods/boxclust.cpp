@@ -68,6 +68,10 @@ BaselineTerms settle_terms(const ModelRequest& request, const FamilyChoice& choi
     throw Error(
         "For this family, a number as `baseline` must be above 0, and for the binomial one below "
         "the cap.");
+  if (kind == Kind::kNumber &&
+      !(std::abs(choice.units.to_model(request.number)) < FamilyChoice::kFarthest))
+    throw Error(
+        "The number given as `baseline` is too far from the values. Give it in their units.");
   const Undirected& pair = tensor.undirected;
   for (std::vector<std::size_t> modes :
        request.terms.value_or(std::vector<std::vector<std::size_t>>())) {
