@@ -180,3 +180,7 @@ test_that("a history of format 2 goes on where it stopped", {
   scores <- stream_push(stream, data.frame(a = "x", b = c("y", "y", "z")), time = 21)
   expect_equal(scores, c(2.00018591152814, 3.58175498492579, 0.158746503887005))
 })
+
+test_that("a file with a sound checksum and a cell that holds nothing is refused", {
+  expect_refusal(stream_load(test_path("fixtures", "empty-cell.damaged")), "damaged")
+})

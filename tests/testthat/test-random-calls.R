@@ -48,7 +48,7 @@ random_fit <- function(x, tie) {
   if (identical(call[[1]], getf) && !all(x %in% c(0, 1, NA))) {
     note_fault("GETF needs 0 or 1", fatal = TRUE)
   }
-  data <- or_odd(data, "`x`|no elements")
+  data <- or_odd(data, "`x|no elements")
   common <- c(list(x = data, undirected = tie), setting("threads", pick(1, 2, 64)))
   do.call(call[[1]], c(common, call[-1]))
 }

@@ -280,6 +280,8 @@ std::unique_ptr<History> History::load(std::string_view bytes) {
     require(own.queue_.back().ordinary > 0);
     own.each_tally(own.queue_.back().entry, [](Tally& tally) { ++tally.runs; });
   }
+  // A cell with neither would be taken for a free entry, and left out of the next file.
+  for (const Tally& tally : own.tallies_) require(tally.runs > 0 || tally.past > 0);
   require(in.bytes.empty());
   return loaded;
 }
