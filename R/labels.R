@@ -82,7 +82,7 @@ check_complete <- function(mode, name) {
   mode
 }
 
-# Text that is all numbers or all dates goes by value, so that a file gives the order of its data frame.
+# Text that is all numbers or all dates goes by value, so a file orders as its data frame does.
 label_order <- function(values, labels) {
   if (!is.character(values) && !inherits(values, "integer64")) {
     return(order(unclass(values), method = "radix"))

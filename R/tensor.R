@@ -39,9 +39,10 @@
 #'
 #' @section Ordered modes:
 #' A mode is ordered if its column is an ordered factor, dates, times (also as text such as
-#' `"2024-05-31"`, `"31.05.2024"` or `"May 31, 2024"`, unless day and month could be swapped) or a computed number such as `I(time %/% 3600)`, or if `ordered` names it. Its
-#' members print as ranges, plots keep its order, and [boxclust()] allows for the likeness of
-#' neighbours. Neighbours are elements that follow each other: a day without rows is no element,
+#' `"2024-05-31"`, `"31.05.2024"` or `"May 31, 2024"`, unless day and month could be swapped) or a
+#' computed number such as `I(time %/% 3600)`, or if `ordered` names it. Its members print as
+#' ranges, plots keep its order, and [boxclust()] allows for the likeness of neighbours.
+#' Neighbours are elements that follow each other: a day without rows is no element,
 #' unless it is a level of a factor. Undirected modes are never ordered.
 #'
 #' @section Tables in a database:

@@ -35,6 +35,7 @@ Rcpp::List by_mode_to_r(const std::vector<std::vector<float>>& modes,
 std::vector<std::vector<float>> by_mode_from_r(SEXP list, const std::vector<Index>& dim) {
   require(TYPEOF(list) == VECSXP && static_cast<std::size_t>(Rf_xlength(list)) == dim.size());
   std::vector<std::vector<float>> modes;
+  modes.reserve(dim.size());
   for (std::size_t mode = 0; mode < dim.size(); ++mode)
     modes.push_back(floats_from_r(VECTOR_ELT(list, static_cast<R_xlen_t>(mode)), dim[mode] + 1.0));
   return modes;

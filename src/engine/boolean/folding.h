@@ -11,7 +11,7 @@
 namespace boxclust {
 
 // Where the pattern fiber is sought.
-enum class Aim {
+enum class Aim : std::uint8_t {
   kSegment,      // 1/n of the way down the sums above the noise
   kHeaviest,     // at the greatest sums
   kIntersection  // the first is what the two heaviest fibers share

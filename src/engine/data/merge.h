@@ -9,7 +9,7 @@
 
 namespace boxclust {
 
-enum class Aggregate { kRefuse, kFirst, kSum, kMean, kMax, kMin, kCount };
+enum class Aggregate : std::uint8_t { kRefuse, kFirst, kSum, kMean, kMax, kMin, kCount };
 
 struct Merged {
   // For each distinct cell, a row that lists it, and its value.

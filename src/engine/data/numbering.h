@@ -23,7 +23,8 @@ std::vector<Index> number_keys(const Value* values, std::size_t rows, int* codes
   };
   const auto key_at = [&](std::size_t row) {
     std::uint64_t key = 0;
-    std::memcpy(&key, values + row, sizeof(Value));  // NOLINT(bugprone-sizeof-expression)
+    const void* bytes = static_cast<const void*>(values + row);
+    std::memcpy(&key, bytes, sizeof(Value));  // NOLINT(bugprone-sizeof-expression)
     return key;
   };
   std::vector<Slot> slots(1024);

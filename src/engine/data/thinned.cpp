@@ -79,6 +79,7 @@ std::optional<Box> choose_elements(const Tensor& tensor, const Margins& margins,
   const std::size_t modes = tensor.modes();
   std::vector<double> shares(modes, 1);
   std::vector<double> typical;
+  typical.reserve(modes);
   for (std::size_t mode = 0; mode < modes; ++mode)
     typical.push_back(typical_cells(tensor, margins, mode));
   double left = 1;

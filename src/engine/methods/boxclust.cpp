@@ -137,10 +137,10 @@ std::optional<Preview> take_preview(const Shifted& data, ModelRequest request, c
   // Runs and sizes would not carry over from a part of a mode.
   const Constraints free(tensor.dim, tensor.undirected);
   const Constraints& allowed = wanted.constraints;
-  std::vector<bool> whole;
+  std::vector<bool> whole(tensor.modes());
   for (std::size_t mode = 0; mode < tensor.modes(); ++mode) {
-    whole.push_back(allowed.is_contiguous(mode) || allowed.least[mode] != free.least[mode] ||
-                    allowed.most[mode] != free.most[mode]);
+    whole[mode] = allowed.is_contiguous(mode) || allowed.least[mode] != free.least[mode] ||
+                  allowed.most[mode] != free.most[mode];
   }
   const std::optional<Box> kept = choose_elements(
       tensor, data.margins, whole,

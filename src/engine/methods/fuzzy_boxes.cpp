@@ -67,6 +67,7 @@ std::vector<Proposal> best_prospects(const ShiftedLayout& layout,
                                      const std::vector<Maximum>& maxima, const Prices& prices,
                                      std::size_t count) {
   std::vector<std::pair<double, std::size_t>> order;
+  order.reserve(maxima.size());
   for (std::size_t k = 0; k < maxima.size(); ++k)
     order.emplace_back(prices.of_box(maxima[k].box) - maxima[k].power, k);
   std::sort(order.begin(), order.end());

@@ -11,7 +11,7 @@
 namespace boxclust {
 
 struct Baseline {
-  enum class Kind { kMean, kSlices, kIndependence, kNumber };
+  enum class Kind : std::uint8_t { kMean, kSlices, kIndependence, kNumber };
 
   Baseline(Kind which, double number, const Margins& margins);
 

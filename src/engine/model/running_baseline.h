@@ -40,7 +40,9 @@ class RunningBaseline {
 
   void toggle(std::size_t mode, Index element, bool adds) {
     const Index proxy = proxies_[mode][element];
-    if ((adds ? times_[mode][proxy]++ : --times_[mode][proxy]) != 0) return;
+    auto& times = times_[mode][proxy];
+    times = adds ? times + 1 : times - 1;
+    if (times != (adds ? 1U : 0U)) return;
     Elements& members = box_[mode];
     const auto place = std::lower_bound(members.begin(), members.end(), proxy);
     if (adds) {

@@ -110,7 +110,7 @@ void Alerts::follow_history(Monitor& monitor, const Batch& events, const Poll& p
 std::pair<Index, Index> Alerts::episode(Index peak, const double* times, double window) const {
   const auto top = noted_.find(peak);
   if (top == noted_.end()) return {peak, peak};
-  const auto reach = [&](auto look, auto end) {
+  const auto reach = [&](auto look, const auto& end) {
     Index last = peak;
     for (; look != end && std::abs(times[look->first] - times[last]) <= window &&
            look->second.score <= top->second.score && continues(top->second, look->second);

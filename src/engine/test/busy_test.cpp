@@ -54,6 +54,7 @@ std::vector<bool> are_more_than_busy(const Shifted& shifted, const Summary& summ
   std::vector<Fitted> boxes;
   std::vector<Fitted> picky;
   fitter.flatten();
+  boxes.reserve(summary.boxes.size());
   for (const Box& box : summary.boxes) boxes.push_back({box, 1});
   fitter.fit_each_alone(boxes, {});
   std::copy_if(boxes.begin(), boxes.end(), std::back_inserter(picky),

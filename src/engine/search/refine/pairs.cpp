@@ -252,6 +252,7 @@ class PairCounter {
                                [&](const Entry& entry) { return members_[entry.place]; });
     const double cells = std::max(1.0, static_cast<double>(entries_.size()));
     std::vector<Estimate> degrees;
+    degrees.reserve(allowed_.dim[mode_]);
     for (Index e = 0; e < allowed_.dim[mode_]; ++e)
       degrees.push_back({static_cast<double>(degree(e)), allowed_.dim[mode_] / cells});
     const Prior prior = learn_prior(degrees);

@@ -72,9 +72,9 @@ class Selector {
     std::vector<Index> seen;
     const double area = selection_.measure(box).area;
     const std::size_t size = area > kLargeArea ? kLargeBoxesAtOnce : kSmallBoxesAtOnce;
-    for (double gain = additions_.best();
-         gain != Leaderboard::kAbsent && batch.size() < size && seen.size() < kLookahead;
-         gain = additions_.best()) {
+    while (batch.size() < size && seen.size() < kLookahead) {
+      const double gain = additions_.best();
+      if (gain == Leaderboard::kAbsent) break;
       const Index next = seen.emplace_back(additions_.first_from(gain));
       additions_.set(next, Leaderboard::kAbsent);
       if (selection_.is_worth_preparing(next) &&

@@ -8,7 +8,7 @@
 
 namespace boxclust {
 
-enum class Criterion { kBic, kAic, kRss };
+enum class Criterion : std::uint8_t { kBic, kAic, kRss };
 
 // Of two equally good candidates, the earlier wins.
 Summary select_boxes(const Shifted& shifted, const std::vector<Box>& candidates,
