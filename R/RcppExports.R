@@ -93,6 +93,10 @@ cpp_split_rows <- function(source, most) {
     .Call(`_boxclust_cpp_split_rows`, source, most)
 }
 
+cpp_split_baskets <- function(source) {
+    .Call(`_boxclust_cpp_split_baskets`, source)
+}
+
 cpp_check_table <- function(source, width, numbers_as_text, copy, settings) {
     .Call(`_boxclust_cpp_check_table`, source, width, numbers_as_text, copy, settings)
 }

@@ -2,14 +2,13 @@ read_basket_cells <- function(source, options) {
   # Excel may name the separator on a line of its own.
   top <- cpp_split_rows(source, 1)
   if (identical(top$fields[1], "sep=")) source$skip <- top$lines
-  rows <- cpp_split_rows(source, Inf)
-  if (length(rows$lines) == 0) refuse_empty()
-  check_utf8(rows$fields)
-  modes <- list(basket = rep(seq_along(rows$lines), rows$widths), item = rows$fields)
-  cells <- long_cells(list(modes = lapply(modes, `[`, nzchar(rows$fields))), options)
+  modes <- cpp_split_baskets(source)
+  if (length(modes$basket) == 0) refuse_empty()
+  modes$item <- number_text(modes$item)
+  cells <- long_cells(list(modes = modes), options)
   if (source$may_have_title && starts_with_title(cells)) {
     remedy <- "Set `skip`, to 0 if it is a basket."
-    refuse_line(rows$lines[1], "looks like a title or a header", remedy)
+    refuse_line(cpp_split_rows(source, 1)$lines, "looks like a title or a header", remedy)
   }
   c(cells, repeats = "max")
 }

@@ -292,6 +292,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_split_baskets
+Rcpp::List cpp_split_baskets(const Rcpp::List& source);
+RcppExport SEXP _boxclust_cpp_split_baskets(SEXP sourceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type source(sourceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_split_baskets(source));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_check_table
 Rcpp::List cpp_check_table(const Rcpp::List& source, double width, bool numbers_as_text, const std::string& copy, const Rcpp::List& settings);
 RcppExport SEXP _boxclust_cpp_check_table(SEXP sourceSEXP, SEXP widthSEXP, SEXP numbers_as_textSEXP, SEXP copySEXP, SEXP settingsSEXP) {
@@ -584,6 +594,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_boxclust_cpp_nclusterbox", (DL_FUNC) &_boxclust_cpp_nclusterbox, 7},
     {"_boxclust_cpp_has_zero_byte", (DL_FUNC) &_boxclust_cpp_has_zero_byte, 1},
     {"_boxclust_cpp_split_rows", (DL_FUNC) &_boxclust_cpp_split_rows, 2},
+    {"_boxclust_cpp_split_baskets", (DL_FUNC) &_boxclust_cpp_split_baskets, 1},
     {"_boxclust_cpp_check_table", (DL_FUNC) &_boxclust_cpp_check_table, 5},
     {"_boxclust_cpp_detect_separator", (DL_FUNC) &_boxclust_cpp_detect_separator, 2},
     {"_boxclust_cpp_find_top", (DL_FUNC) &_boxclust_cpp_find_top, 2},

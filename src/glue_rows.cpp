@@ -19,6 +19,19 @@ Rows rows_from_r(const Rcpp::List& source) {
           dialect_from_r(source, Rcpp::as<std::string>(source["sep"])), Rcpp::checkUserInterrupt};
 }
 
+Rcpp::RObject integers_to_r(const std::vector<int>& integers) {
+  Rcpp::RObject result = allocate(INTSXP, integers.size());
+  std::copy(integers.begin(), integers.end(), INTEGER(result));
+  return result;
+}
+
+Rcpp::RObject numbered_to_r(const std::vector<int>& codes, const Dictionary& dictionary) {
+  std::vector<std::string_view> labels(dictionary.size());
+  for (std::size_t k = 0; k < labels.size(); ++k) labels[k] = dictionary.text(k + 1);
+  return Rcpp::List::create(Rcpp::Named("codes") = integers_to_r(codes),
+                            Rcpp::Named("labels") = strings_to_r(labels));
+}
+
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
@@ -43,6 +56,26 @@ Rcpp::List cpp_split_rows(const Rcpp::List& source, double most) {
                             Rcpp::Named("lines") = doubles_to_r(lines));
 }
 
+// Each row is a basket. For every field that is not empty, the number of its basket and of its
+// label. Only the distinct labels become R strings, which are slow to make.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_split_baskets(const Rcpp::List& source) {
+  Rows rows = rows_from_r(source);
+  Dictionary labels;
+  std::vector<int> baskets;
+  std::vector<int> codes;
+  for (int basket = 1; rows.next(); ++basket) {
+    for (const std::string_view field : rows.fields()) {
+      if (field.empty()) continue;
+      baskets.push_back(basket);
+      codes.push_back(labels.number(Dictionary::Key(field)));
+    }
+  }
+  const Rcpp::RObject basket_numbers = integers_to_r(baskets);
+  return Rcpp::List::create(Rcpp::Named("basket") = basket_numbers,
+                            Rcpp::Named("item") = numbered_to_r(codes, labels));
+}
+
 // Of `columns`, those of text are `codes` and `labels`, and those that were copied are NULL.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_check_table(const Rcpp::List& source, double width, bool numbers_as_text,
@@ -59,16 +92,9 @@ Rcpp::List cpp_check_table(const Rcpp::List& source, double width, bool numbers_
   for (CheckedColumn& column : table.columns) {
     types.push_back(kNames[static_cast<std::size_t>(column.type)]);
     if (column.codes.empty()) continue;
-    const Rcpp::RObject codes = allocate(INTSXP, table.rows);
-    std::copy(column.codes.begin(), column.codes.end(), INTEGER(codes));
-    std::vector<std::string_view> labels(column.labels.size());
-    for (std::size_t k = 0; k < labels.size(); ++k) labels[k] = column.labels.text(k + 1);
-    const Rcpp::RObject strings = strings_to_r(labels);
-    const auto at = static_cast<R_xlen_t>(types.size() - 1);
-    columns[at] = codes;
-    if (column.type == ColumnType::kText)
-      columns[at] =
-          Rcpp::List::create(Rcpp::Named("codes") = codes, Rcpp::Named("labels") = strings);
+    columns[static_cast<R_xlen_t>(types.size() - 1)] =
+        column.type == ColumnType::kText ? numbered_to_r(column.codes, column.labels)
+                                         : integers_to_r(column.codes);
     column = {};
   }
   return Rcpp::List::create(Rcpp::Named("types") = strings_to_r(types),
