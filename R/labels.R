@@ -165,15 +165,11 @@ mode_names <- function(given, count) {
 complete_dimnames <- function(dimnames, dim) {
   check_dim(dim)
   modes <- mode_names(names(dimnames), length(dim))
-  labels <- lapply(seq_along(dim), function(mode) {
-    given <- dimnames[[mode]]
-    if (length(given) == 0) {
-      as.character(seq_len(dim[mode]))
-    } else {
-      check_present(as_labels(given), modes[mode])
-    }
-  })
-  number_repeats(stats::setNames(labels, modes))
+  # R makes the strings of such numbers only when they are read, which saves seconds on long modes.
+  labels <- stats::setNames(lapply(dim, function(size) as.character(seq_len(size))), modes)
+  given <- which(lengths(dimnames, use.names = FALSE) > 0)
+  labels[given] <- Map(check_present, lapply(dimnames[given], as_labels), modes[given])
+  replace(labels, given, number_repeats(labels[given]))
 }
 
 number_repeats <- function(dimnames) {

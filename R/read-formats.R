@@ -2,10 +2,10 @@ read_basket_cells <- function(source, options) {
   # Excel may name the separator on a line of its own.
   top <- cpp_split_rows(source, 1)
   if (identical(top$fields[1], "sep=")) source$skip <- top$lines
-  modes <- cpp_split_baskets(source)
-  if (length(modes$basket) == 0) refuse_empty()
-  modes$item <- number_text(modes$item)
-  cells <- long_cells(list(modes = modes), options)
+  read <- cpp_split_baskets(source)
+  if (length(read$basket) == 0) refuse_empty()
+  count <- max(read$basket)
+  cells <- purchase_cells(read$basket, number_text(read$item), count, NULL, options$absent)
   if (source$may_have_title && starts_with_title(cells)) {
     remedy <- "Set `skip`, to 0 if it is a basket."
     refuse_line(cpp_split_rows(source, 1)$lines, "looks like a title or a header", remedy)

@@ -32,18 +32,15 @@ basket_cells <- function(x, absent) {
   }
   # Baskets of one width are padded with empty text.
   kept <- if (is.character(items)) nzchar(items) else TRUE
-  items <- index_column(items[kept], "item")
-  cells <- new_cells(
-    complete_dimnames(
-      list(basket = names(x), item = items$labels),
-      c(length(x), length(items$labels))
-    ),
-    rep(1, length(items$codes)),
-    list(baskets[kept], items$codes),
-    absent
-  )
-  cells$repeats <- "first"
-  cells
+  c(purchase_cells(baskets[kept], items[kept], length(x), names(x), absent), repeats = "first")
+}
+
+# `baskets` says which of `count` baskets holds each of `items`.
+purchase_cells <- function(baskets, items, count, labels, absent) {
+  items <- index_column(items, "item")
+  dim <- c(count, length(items$labels))
+  dimnames <- complete_dimnames(list(basket = labels, item = items$labels), dim)
+  new_cells(dimnames, rep(1, length(baskets)), list(baskets, items$codes), absent)
 }
 
 # Among other types, c() would give a factor's codes and write 100000 as 1e+05.

@@ -111,9 +111,10 @@ presence, also of a tensor counted in that way, and say so if rows were repeated
 \section{Ordered modes}{
 
 A mode is ordered if its column is an ordered factor, dates, times (also as text such as
-\code{"2024-05-31"}, \code{"31.05.2024"} or \code{"May 31, 2024"}, unless day and month could be swapped) or a computed number such as \code{I(time \%/\% 3600)}, or if \code{ordered} names it. Its
-members print as ranges, plots keep its order, and \code{\link[=boxclust]{boxclust()}} allows for the likeness of
-neighbours. Neighbours are elements that follow each other: a day without rows is no element,
+\code{"2024-05-31"}, \code{"31.05.2024"} or \code{"May 31, 2024"}, unless day and month could be swapped) or a
+computed number such as \code{I(time \%/\% 3600)}, or if \code{ordered} names it. Its members print as
+ranges, plots keep its order, and \code{\link[=boxclust]{boxclust()}} allows for the likeness of neighbours.
+Neighbours are elements that follow each other: a day without rows is no element,
 unless it is a level of a factor. Undirected modes are never ordered.
 }
 

@@ -64,7 +64,8 @@ Rcpp::List cpp_split_baskets(const Rcpp::List& source) {
   Dictionary labels;
   std::vector<int> baskets;
   std::vector<int> codes;
-  for (int basket = 1; rows.next(); ++basket) {
+  while (rows.next()) {
+    const int basket = baskets.empty() ? 1 : baskets.back() + 1;
     for (const std::string_view field : rows.fields()) {
       if (field.empty()) continue;
       baskets.push_back(basket);
