@@ -9,6 +9,9 @@
 #' baseline follows from its mean, and each box is judged alone: the element must be over half way
 #' from the baseline to the box. `min_size`, `max_size` and `contiguous` play no part.
 #'
+#' With three modes or more, a tested box that holds every element of `mode` also takes each new
+#' one, unless the evidence against it is strong.
+#'
 #' @section New data:
 #' `newdata` is given as the fit's data was, and goes through the same formula, `aggregate`,
 #' `transform` and `absent`. A tensor is taken to be in the fitted units already.

@@ -29,6 +29,9 @@ An element joins a box if that lowers the fit's loss by more than a member had t
 with its memberships, so an element that is merely busy joins nothing. In the fuzzy family, its
 baseline follows from its mean, and each box is judged alone: the element must be over half way
 from the baseline to the box. \code{min_size}, \code{max_size} and \code{contiguous} play no part.
+
+With three modes or more, a tested box that holds every element of \code{mode} also takes each new
+one, unless the evidence against it is strong.
 }
 \section{New data}{
 

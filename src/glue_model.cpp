@@ -161,7 +161,7 @@ Rcpp::List cpp_assign(const Rcpp::List& fit, const Rcpp::List& tensor, int mode,
   prices.reserve(model.boxes.size());
   for (const Fitted& fitted : model.boxes)
     prices.push_back(Prices(allowed, dispersion)
-                         .of_member(along, static_cast<double>(fitted.box.at(along).size())));
+                         .of_newcomer(along, static_cast<double>(fitted.box.at(along).size())));
   std::vector<Elements> members;
   run(settings, [&](const Context& context) {
     members = exposure

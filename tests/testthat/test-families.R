@@ -267,3 +267,25 @@ test_that("symmetric values count once as evidence, with or without `undirected`
   nearly <- replace(x, 3599, x[3599] + 1e-6)
   expect_equal(log_p(x), log_p(nearly) / 2, tolerance = 0.01)
 })
+
+test_that("a faint box is found where a third mode has no part in it", {
+  withr::local_seed(1)
+  box <- list(week = 1:100, user = 1:8, item = 1:8)
+  means <- function(outside, inside) {
+    x <- array(outside, c(100, 60, 40), list(week = 1:100, user = 1:60, item = 1:40))
+    x[, box$user, box$item] <- inside
+    x
+  }
+  draws <- list(
+    function() means(0, 0.2) + rnorm(240000),
+    function() replace(means(0, 0), TRUE, rpois(240000, means(1, 1.2))),
+    function() means(0.1, 0.16) > runif(240000)
+  )
+  for (draw in draws) {
+    matches <- replicate(10, max(0, box_jaccard(boxclust(draw()), list(box))))
+    expect_gt(mean(matches), 0.8)
+  }
+  fit <- boxclust(means(0, 0.3) + rnorm(240000))
+  expect_gt(mean(box_assign(fit, means(0, 0.3) + rnorm(240000), "week")), 0.97)
+  expect_false(any(box_assign(fit, means(0, -1) + rnorm(240000), "week")))
+})

@@ -31,6 +31,11 @@ constexpr double kMostPricedReadings = 400;
 constexpr double kLeastWork = 5e6;
 // A summary with room for more than so many boxes gets more work, as the root of their number.
 constexpr double kFewBoxes = 200;
+// A round grows faint boxes from so many cells, divided by the cost of a reading, within these
+// bounds. More find fainter boxes, and the time follows them.
+constexpr double kWorkForFaint = 1e7;
+constexpr double kFewestFaint = 24;
+constexpr double kMostFaint = 192;
 
 // Where most climbs end apart, a faint box is reached from only a few of its cells, so many more
 // climbs are needed.
@@ -180,6 +185,19 @@ Findings search_and_test(const Beginning& beginning, const Wanted& wanted, bool&
     }
   };
   keep_passing();
+  // With three modes or more, a climb from a cell seldom reaches a faint box that spans a mode.
+  const auto faint_starts = static_cast<std::size_t>(std::ceil(
+      effort * std::clamp(kWorkForFaint / reading_cost(shifted.tensor), kFewestFaint, kMostFaint)));
+  for (bool seeks = search.priced() && shifted.tensor.modes() > 2;
+       seeks && passed.boxes.size() < max_boxes && !search.is_spent();) {
+    const auto before = std::pair(result, passed);
+    search.restart(model.to_model(passed.boxes, passed.excess));
+    if (search.explore(faint_starts, 0, max_boxes - passed.boxes.size(), max_boxes) == 0) break;
+    passed = test(model.to_tensor(search.boxes()), alpha);
+    keep_passing();
+    seeks = passed.boxes.size() > before.second.boxes.size();
+    if (!seeks) std::tie(result, passed) = before;
+  }
   if (!search.priced() || wanted.for_preview) return result;
 
   std::vector<Fitted> kept = model.to_model(passed.boxes, passed.excess);

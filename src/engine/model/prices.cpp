@@ -31,12 +31,17 @@ double log_choices(const Box& box, const Constraints& allowed) {
 double Prices::of_side(std::size_t mode, double members) const {
   const double size = constraints_->dim[mode];
   if (constraints_->is_contiguous(mode)) return unit_ * std::log(size);
+  if (is_spanned(mode, members)) return 0;
   return unit_ > 0 ? unit_ * log_choose(size, std::min(members, std::floor(size / 2))) : 0;
 }
 
 double Prices::of_member(std::size_t mode, double members) const {
   const double size = constraints_->dim[mode];
   return unit_ > 0 && 2 * members < size ? unit_ * std::log((size - members) / members) : 0;
+}
+
+double Prices::of_newcomer(std::size_t mode, double members) const {
+  return is_spanned(mode, members) ? -unit_ * std::log(members + 1) : of_member(mode, members);
 }
 
 double Prices::of_box(const Box& box) const {

@@ -2,6 +2,7 @@
 //
 // Among many outsiders, a few always look good by chance. So a side of k members among d elements
 // costs log choose(d, k), times twice the dispersion. Past half of the mode the price is flat.
+// A whole mode is no choice, so it is free, except in a matrix, where it gives only a margin.
 #ifndef BOXCLUST_MODEL_PRICES_H
 #define BOXCLUST_MODEL_PRICES_H
 
@@ -19,10 +20,16 @@ class Prices {
 
   double of_side(std::size_t mode, double members) const;
   double of_member(std::size_t mode, double members) const;
+  // For an element that the tensor did not have. If all k others are in, the odds are k + 1 to 1.
+  double of_newcomer(std::size_t mode, double members) const;
   double of_box(const Box& box) const;
   double net(const Fitted& fitted) const { return fitted.gain - of_box(fitted.box); }
 
  private:
+  bool is_spanned(std::size_t mode, double members) const {
+    return members == constraints_->dim[mode] && constraints_->dim.size() > 2;
+  }
+
   const Constraints* constraints_;
   double unit_;
 };

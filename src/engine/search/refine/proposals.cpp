@@ -1,6 +1,7 @@
 #include "search/refine/proposals.h"
 
 #include "core/hash.h"
+#include "core/sort.h"
 
 namespace boxclust {
 
@@ -24,12 +25,34 @@ void Proposer::draw_sizes(Proposal& proposal) {
   proposal.free_steps = kSweeps * allowed.free_modes();
 }
 
+// A mode that has no part in a pattern, as the weekday may have none in who buys what, spreads the
+// evidence thin. Only a box that starts with all its elements then has enough to grow. Two modes
+// are left as they are, the longer ones more often.
+void Proposer::span_other_modes(Proposal& proposal) {
+  const Constraints& allowed = model_.constraints;
+  std::vector<std::pair<double, std::size_t>> waits;
+  waits.reserve(allowed.dim.size());
+  for (std::size_t mode = 0; mode < allowed.dim.size(); ++mode) {
+    const bool may_span = !allowed.undirected.has(mode) && allowed.allows(mode, allowed.dim[mode]);
+    waits.emplace_back(may_span ? -std::log(uniform()) / std::sqrt(allowed.dim[mode]) : 0, mode);
+  }
+  std::sort(waits.begin(), waits.end());
+  for (std::size_t k = 2; k < waits.size(); ++k) {
+    const auto [wait, mode] = waits[k];
+    if (wait == 0) continue;
+    proposal.box[mode] = count_up_to(allowed.dim[mode]);
+    proposal.sizes[mode] = allowed.dim[mode];
+  }
+}
+
 void Proposer::add_cells(const Cover& cover, std::size_t count, bool sized,
                          std::vector<Proposal>& proposals) {
   // Drawing more cells than are needed lets the residuals choose among them. In a well-fitted
   // tensor most trials miss, so those are limited too.
   constexpr std::size_t kDrawsPerProposal = 16;
   constexpr std::size_t kTrialsPerProposal = 512;
+  // One in so many spans whole modes. A lower number leaves fewer for the boxes that do not.
+  constexpr std::size_t kProposalsPerSpan = 3;
   struct Draw {
     double wait;  // exponential, so that the least are a weighted sample
     Underfit found;
@@ -52,7 +75,10 @@ void Proposer::add_cells(const Cover& cover, std::size_t count, bool sized,
     join_vertices(model_.constraints.undirected, box);
     const double effect = found.fitted + found.residual * (0.25 + 0.75 * uniform());
     proposals.push_back({std::move(box), effect, below(modes), modes});
-    if (sized) draw_sizes(proposals.back());
+    if (!sized) continue;
+    draw_sizes(proposals.back());
+    if (modes > 2 && greatest_share_ > kShareOfSmall && proposals.size() % kProposalsPerSpan == 0)
+      span_other_modes(proposals.back());
   }
 }
 

@@ -34,6 +34,7 @@ class Proposer {
 
   double uniform();
   void draw_sizes(Proposal& proposal);
+  void span_other_modes(Proposal& proposal);
 
   const Model& model_;
   std::uint64_t state_;

@@ -177,7 +177,29 @@ Fitted Refitter::refit(Proposal proposal, const Cover& cover, std::size_t skip,
     }
     if (!adopt(box, mode) && idle + 1 >= sweep) break;
   }
+  if (!best.box.empty()) try_whole_modes(best, cover, skip, prices);
   return best;
+}
+
+// Where a mode has no part in a pattern, some of its elements fall short by chance. Single moves
+// would leave those out, since the price drops only once all are in.
+void Refitter::try_whole_modes(Fitted& fitted, const Cover& cover, std::size_t skip,
+                               const Prices& prices) {
+  for (std::size_t mode = 0; mode < fitted.box.size(); ++mode) {
+    const Index size = constraints_.dim[mode];
+    const auto members = static_cast<double>(fitted.box[mode].size());
+    if (2 * members < size || prices.of_side(mode, size) >= prices.of_side(mode, members) ||
+        constraints_.undirected.has(mode) || !constraints_.allows(mode, size))
+      continue;
+    Fitted whole = fitted;
+    whole.box[mode] = count_up_to(size);
+    profiler_->profile(whole.box, mode, whole.effect, cover, skip, false);
+    const Worth worth = total(whole.box[mode]);
+    if (worth.sum <= 0) continue;
+    whole.effect = std::copysign(worth.mean(), fitted.effect);
+    whole.gain = measure(whole, cover, skip);
+    if (prices.net(whole) > prices.net(fitted)) fitted = std::move(whole);
+  }
 }
 
 // Marks the `count` options of greatest score.

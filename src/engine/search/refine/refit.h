@@ -47,6 +47,7 @@ class alignas(64) Refitter {
   Worth total(const Elements& members) const;
   void shortlist(const Elements& members, double effect);
   void move_freely(Proposal& proposal, std::size_t mode, bool last, double& effect);
+  void try_whole_modes(Fitted& fitted, const Cover& cover, std::size_t skip, const Prices& prices);
   void take_by_effect(std::size_t mode, double effect);
   template <class Score>
   void take_first(std::size_t count, Score score, std::vector<std::uint8_t>& taken);
