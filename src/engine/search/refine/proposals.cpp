@@ -26,9 +26,11 @@ void Proposer::draw_sizes(Proposal& proposal) {
 }
 
 // A mode that has no part in a pattern, as the weekday may have none in who buys what, spreads the
-// evidence thin. Only a box that starts with all its elements then has enough to grow. Two modes
-// are left as they are, the longer ones more often.
+// evidence thin. Only a box that starts with all its elements then has enough to grow. At least two
+// modes are left as they are, the longer ones more often.
 void Proposer::span_other_modes(Proposal& proposal) {
+  // Each further mode multiplies the cells that a step reads.
+  constexpr std::size_t kMostSpanned = 2;
   const Constraints& allowed = model_.constraints;
   std::vector<std::pair<double, std::size_t>> waits;
   waits.reserve(allowed.dim.size());
@@ -37,7 +39,8 @@ void Proposer::span_other_modes(Proposal& proposal) {
     waits.emplace_back(may_span ? -std::log(uniform()) / std::sqrt(allowed.dim[mode]) : 0, mode);
   }
   std::sort(waits.begin(), waits.end());
-  for (std::size_t k = 2; k < waits.size(); ++k) {
+  for (std::size_t k = std::max<std::size_t>(2, waits.size() - kMostSpanned); k < waits.size();
+       ++k) {
     const auto [wait, mode] = waits[k];
     if (wait == 0) continue;
     proposal.box[mode] = count_up_to(allowed.dim[mode]);
