@@ -31,11 +31,8 @@ constexpr double kMostPricedReadings = 400;
 constexpr double kLeastWork = 5e6;
 // A summary with room for more than so many boxes gets more work, as the root of their number.
 constexpr double kFewBoxes = 200;
-// A round grows faint boxes from so many cells, divided by the cost of a reading, within these
-// bounds. More find fainter boxes, and the time follows them.
-constexpr double kWorkForFaint = 1e7;
-constexpr double kFewestFaint = 24;
-constexpr double kMostFaint = 192;
+// A round grows faint boxes from at most so many cells. More find fainter ones in a small tensor.
+constexpr double kMostFaintStarts = 192;
 
 // Where most climbs end apart, a faint box is reached from only a few of its cells, so many more
 // climbs are needed.
@@ -186,8 +183,8 @@ Findings search_and_test(const Beginning& beginning, const Wanted& wanted, bool&
   };
   keep_passing();
   // With three modes or more, a climb from a cell seldom reaches a faint box that spans a mode.
-  const auto faint_starts = static_cast<std::size_t>(std::ceil(
-      effort * std::clamp(kWorkForFaint / reading_cost(shifted.tensor), kFewestFaint, kMostFaint)));
+  const std::size_t faint_starts =
+      count_starts(reading_cost(shifted.tensor), effort, kMostFaintStarts);
   for (bool seeks = search.priced() && shifted.tensor.modes() > 2;
        seeks && passed.boxes.size() < max_boxes && !search.is_spent();) {
     const auto before = std::pair(result, passed);

@@ -10,10 +10,7 @@ namespace boxclust {
 
 namespace {
 
-// A round of the search grows boxes from about so many cells, divided by the stored cells, within
-// these bounds. More find fainter boxes, and the time follows them.
-constexpr double kCellsPerRound = 1e7;
-constexpr double kFewestStarts = 24;
+// A round grows boxes from at most so many cells. More find fainter ones in a small tensor.
 constexpr double kMostStarts = 96;
 // The summary fills up over at least this many rounds. Margins are refitted only between rounds, so
 // boxes that join together may all be the shadow of one.
@@ -353,8 +350,7 @@ class LikelySearch {
     const double cells = wanted_.for_preview
                              ? cost_
                              : std::max(cost_, static_cast<double>(likelihood_.store().size));
-    const auto starts = static_cast<std::size_t>(
-        std::ceil(wanted_.effort * std::clamp(kCellsPerRound / cells, kFewestStarts, kMostStarts)));
+    const std::size_t starts = count_starts(cells, wanted_.effort, kMostStarts);
     const std::size_t room = wanted_.max_boxes + wanted_.max_boxes / 4 + 1;
     const std::size_t at_once = room / kRoundsToFill + 1;
     team.begin_stage("Searching", 0);

@@ -21,6 +21,8 @@ struct Constraints {
   bool allows(std::size_t mode, std::size_t members) const {
     return members >= least[mode] && members <= most[mode];
   }
+  // Whether the search may give a box all the elements of the mode in one step.
+  bool may_span(std::size_t mode) const { return !undirected.has(mode) && allows(mode, dim[mode]); }
   bool allows(const Box& box) const {
     for (std::size_t mode = 0; mode < box.size(); ++mode) {
       if (!allows(mode, box[mode].size()) || (is_contiguous(mode) && !is_run(mode, box[mode])))

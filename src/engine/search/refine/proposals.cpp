@@ -35,14 +35,14 @@ void Proposer::span_other_modes(Proposal& proposal) {
   std::vector<std::pair<double, std::size_t>> waits;
   waits.reserve(allowed.dim.size());
   for (std::size_t mode = 0; mode < allowed.dim.size(); ++mode) {
-    const bool may_span = !allowed.undirected.has(mode) && allowed.allows(mode, allowed.dim[mode]);
-    waits.emplace_back(may_span ? -std::log(uniform()) / std::sqrt(allowed.dim[mode]) : 0, mode);
+    waits.emplace_back(
+        allowed.may_span(mode) ? -std::log(uniform()) / std::sqrt(allowed.dim[mode]) : 0, mode);
   }
   std::sort(waits.begin(), waits.end());
   for (std::size_t k = std::max<std::size_t>(2, waits.size() - kMostSpanned); k < waits.size();
        ++k) {
-    const auto [wait, mode] = waits[k];
-    if (wait == 0) continue;
+    const std::size_t mode = waits[k].second;
+    if (!allowed.may_span(mode)) continue;
     proposal.box[mode] = count_up_to(allowed.dim[mode]);
     proposal.sizes[mode] = allowed.dim[mode];
   }

@@ -189,7 +189,7 @@ void Refitter::try_whole_modes(Fitted& fitted, const Cover& cover, std::size_t s
     const Index size = constraints_.dim[mode];
     const auto members = static_cast<double>(fitted.box[mode].size());
     if (2 * members < size || prices.of_side(mode, size) >= prices.of_side(mode, members) ||
-        constraints_.undirected.has(mode) || !constraints_.allows(mode, size))
+        !constraints_.may_span(mode))
       continue;
     Fitted whole = fitted;
     whole.box[mode] = count_up_to(size);

@@ -49,6 +49,14 @@ void for_each_box(const std::vector<Item>& items, Team& team, Job job) {
 
 }  // namespace
 
+std::size_t count_starts(double cells, double effort, double most) {
+  // More find fainter boxes, and the time follows them.
+  constexpr double kCellsPerRound = 1e7;
+  constexpr double kFewestStarts = 24;
+  return static_cast<std::size_t>(
+      std::ceil(effort * std::clamp(kCellsPerRound / cells, kFewestStarts, most)));
+}
+
 Search::Search(const Model& model, bool priced, std::uint64_t key, const Context& context)
     : model_(model),
       context_(context),

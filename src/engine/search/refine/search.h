@@ -10,6 +10,9 @@
 
 namespace boxclust {
 
+// From how many cells a round of explore() grows boxes, where each start reads about `cells`.
+std::size_t count_starts(double cells, double effort, double most);
+
 class Search {
  public:
   // With `priced`, members must pay for their place. `key` fixes every random choice.
